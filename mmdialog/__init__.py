@@ -1,0 +1,17 @@
+"""mmdialog: a plugin-based toolkit for multimodal dialog. This module is the public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mmdialog._api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        # Loaded on first use, so that `mmdialog --help` imports no torch.
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(f"module 'mmdialog' has no attribute '{name}'")
+        return getattr(import_module("mmdialog._api"), name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

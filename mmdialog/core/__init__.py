@@ -1,0 +1,1 @@
+"""The vocabulary of the toolkit: errors, dialogs, interfaces, the registry and recipes."""

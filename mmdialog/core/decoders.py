@@ -1,0 +1,163 @@
+"""The interfaces that make a reply: text decoders, item decoders and rerankers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import torch
+from pydantic import Field, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from mmdialog.core.component import Component
+from mmdialog.core.dialog import Example
+from mmdialog.core.encoded import Loss, Memory
+from mmdialog.core.layers import Preparable
+from mmdialog.core.options import Block, Options
+from mmdialog.core.sections import SectionOptions
+from mmdialog.core.setup import Setup
+
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class DecodeOptions(Options):
+    """How replies are made."""
+
+    beam: int = Field(default=1, ge=1, le=1000)
+    """1 is greedy decoding."""
+    length_bonus: float = 0.0
+    """Added to a reply's log-probability for each token."""
+    max_length: PositiveInt = 30
+    """The longest reply, in tokens."""
+    items: PositiveInt = 5
+    """How many products a catalog search returns."""
+    batch_size: PositiveInt = 128
+    precision: Precision = "fp32"
+
+
+class Hypothesis(NamedTuple):
+    text: str
+    score: float
+
+
+class Decoder(Component, Preparable, ABC):
+    """Reads the memory to make one part of a reply. Subclass `TextDecoder` or `ItemDecoder`."""
+
+    class Options(Block):
+        kind = "decoder"
+        inputs: tuple[str, ...] = ("context",)
+        """What it reads: `context`, `grounding`, or grounding encoders by name."""
+        weight: PositiveFloat = 1.0
+        """The factor of its losses in training."""
+
+    def __init__(self, options: Options, setup: Setup, widths: Mapping[str, int]) -> None:
+        """`widths` has the width of every entry of the memory."""
+        super().__init__()
+        self.inputs = options.inputs
+        self.input_width = sum(widths[name] for name in options.inputs)
+
+    def joined_inputs(self, memory: Memory) -> Tensor:
+        """(replies, input_width): the vectors of the declared inputs, side by side."""
+        return torch.cat([memory[name].vector for name in self.inputs], dim=-1)
+
+
+class TextDecoder(Decoder):
+    """Writes a reply's text, in whatever tokens it likes."""
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Example]) -> Any:
+        """CPU tensors for `loss` and `log_prob`; or, when the examples have no target, for `generate`."""
+
+    @abstractmethod
+    def loss(self, memory: Memory, collated: Any) -> dict[str, Loss]: ...
+
+    @abstractmethod
+    def log_prob(self, memory: Memory, collated: Any) -> Tensor:
+        """(replies,): the log-probability of each target text, summed over its tokens."""
+
+    @abstractmethod
+    def generate(self, memory: Memory, collated: Any, options: DecodeOptions, n_best: int) -> list[list[Hypothesis]]:
+        """For each reply, from one to `n_best` hypotheses, best first."""
+
+
+class ItemTargets(NamedTuple):
+    """What an item decoder learns from."""
+
+    shows_items: Tensor
+    """(replies,): True where the true turn shows products."""
+    ranked: Tensor
+    """(rankings,): the replies that have candidates."""
+    candidates: Tensor
+    """(rankings, candidates, item width): utterance vectors, the right one first."""
+    mask: Tensor
+    """(rankings, candidates): True at real candidates, False at padding."""
+
+
+class ItemDecoder(Decoder):
+    """Chooses a reply's products. A product's score is the dot product of two embeddings."""
+
+    class Options(Decoder.Options):
+        negatives: PositiveInt = 4
+        """The most negatives that one training example uses."""
+        utterance: SectionOptions | None = None
+        """A section of its own to encode products with. Default: the model's."""
+
+    def __init__(self, options: Options, setup: Setup, widths: Mapping[str, int], item_width: int) -> None:
+        super().__init__(options, setup, widths)
+
+    @abstractmethod
+    def loss(self, memory: Memory, targets: ItemTargets) -> dict[str, Loss]: ...
+
+    @abstractmethod
+    def embed_query(self, memory: Memory) -> Tensor:
+        """(replies, width)"""
+
+    @abstractmethod
+    def embed_items(self, utterances: Tensor) -> Tensor:
+        """(..., item width) to (..., width)"""
+
+    @abstractmethod
+    def gate(self, memory: Memory) -> Tensor:
+        """(replies,): logits that are positive where the reply should show products."""
+
+
+TextScorer = Callable[[Sequence[Example]], list[float]]
+"""A trained model: the log-probability of each example's target text."""
+Transform = Callable[[Example], Example]
+
+
+@dataclass(frozen=True)
+class NBestLists:
+    """The validation split, decoded once."""
+
+    examples: Sequence[Example]
+    hypotheses: Sequence[Sequence[Hypothesis]]
+    score: Callable[[Sequence[int]], dict[str, float]]
+    """The metrics earned by choosing, for each example, the hypothesis at the given position."""
+
+
+class Reranker(Component, ABC):
+    """Reorders a text decoder's hypotheses."""
+
+    class Options(Block):
+        kind = "reranker"
+        n_best: PositiveInt = 20
+        """How many hypotheses it gets for each reply."""
+
+    def __init__(self, options: Options) -> None:
+        """Subclasses read their options here."""
+
+    @abstractmethod
+    def fit(self, train: Callable[[str, Transform], TextScorer], validation: NBestLists) -> dict[str, Any]:
+        """Learn, and return JSON values that are saved with the run.
+
+        `train(name, transform)` trains the recipe's model again on transformed examples, in a subfolder.
+        """
+
+    @abstractmethod
+    def restore(self, fitted: Mapping[str, Any], load: Callable[[str], TextScorer]) -> None:
+        """Take up what `fit` returned. `load(name)` gives a model that it trained."""
+
+    @abstractmethod
+    def rerank(self, examples: Sequence[Example], hypotheses: Sequence[Sequence[Hypothesis]]) -> list[list[Hypothesis]]:
+        """The same lists, rescored and best first. The examples have no target."""

@@ -1,0 +1,156 @@
+"""Dialogs, the items in them, and the examples that a model learns from."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, model_validator
+
+from mmdialog.core.options import Options
+
+Split = Literal["train", "valid", "test"]
+
+_SPEAKER_ALIASES = {"assistant": "system"}
+
+
+def _speaker(value: Any) -> Any:
+    name = str(value).strip().lower()
+    return _SPEAKER_ALIASES.get(name, name)
+
+
+def _file_name(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+FileName = Annotated[str, BeforeValidator(_file_name)]
+
+
+class _Record(Options):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, value: Any) -> Any:
+        return {k: v for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+
+
+class Turn(_Record):
+    """What one speaker says and shows."""
+
+    speaker: Annotated[Literal["user", "system"], BeforeValidator(_speaker)]
+    text: str = ""
+    images: tuple[FileName, ...] = ()
+    """The speaker's own photos. They carry no category or attributes."""
+    items: tuple[str, ...] = ()
+    """Ids of the catalog products shown, in order."""
+    negatives: tuple[str, ...] = ()
+    """Ids of products that would have been wrong here."""
+    references: tuple[str, ...] = ()
+    """The texts that a reply is scored against, where they are more than `text`."""
+    tag: str = ""
+    """A label by which scores are broken down."""
+
+    def candidates(self, most_negatives: int | None = None) -> tuple[str, ...]:
+        """The first item, then the distinct negatives; empty when the turn poses no ranking task."""
+        negatives = [each for each in dict.fromkeys(self.negatives) if each not in self.items]
+        return (self.items[0], *negatives[:most_negatives]) if self.items and negatives else ()
+
+
+class Dialog(_Record):
+    """A conversation, and what it is grounded in."""
+
+    id: str = ""
+    turns: tuple[Turn, ...]
+    texts: dict[str, str] = {}
+    """Named texts, such as a caption."""
+    streams: dict[str, FileName] = {}
+    """Named `.npy` files of shape (time, width)."""
+    subject: str = ""
+    """What the dialog is about, such as a video's id. Training may not share one with another split."""
+
+    def relative_to(self, folder: str | os.PathLike[str]) -> Self:
+        """This dialog with its file names made absolute, starting from `folder`."""
+
+        def locate(name: str) -> str:
+            return os.path.abspath(os.path.join(folder, name))
+
+        turns = tuple(
+            turn.model_copy(update={"images": tuple(map(locate, turn.images))}) if turn.images else turn
+            for turn in self.turns
+        )
+        streams = {name: locate(file) for name, file in self.streams.items()}
+        return self.model_copy(update={"turns": turns, "streams": streams})
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A catalog product, or (with no id) a user's own photo."""
+
+    id: str = ""
+    title: str = ""
+    taxonomy: tuple[str, ...] = ()
+    """Categories from the broadest to the narrowest."""
+    attributes: dict[str, str] = field(default_factory=dict, hash=False)
+    photo: str = ""
+    price: str = ""
+    link: str = ""
+
+    @property
+    def description(self) -> str:
+        """The words by which a ranking candidate is read: its title, then its keys and values."""
+        return " ".join([self.title, *(f"{key} {value}" for key, value in self.attributes.items())]).strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """A text with at most one item."""
+
+    text: str = ""
+    item: Item | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One reply to make: all that came before it and, while training or scoring, the true turn."""
+
+    turns: tuple[Turn, ...]
+    target: Turn | None = None
+    texts: Mapping[str, str] = field(default_factory=dict)
+    streams: Mapping[str, str] = field(default_factory=dict)
+    catalog: Mapping[str, Item] = field(default_factory=dict, repr=False)
+    dialog_id: str = ""
+
+    @property
+    def id(self) -> str:
+        """The dialog's id and the reply's position among its turns, counted from 0."""
+        return f"{self.dialog_id}:{len(self.turns)}"
+
+    def product(self, item_id: str) -> Item:
+        """The product with this id. One that the catalog lacks has no features."""
+        return self.catalog.get(item_id) or Item(id=item_id)
+
+    def without_target(self) -> Self:
+        return replace(self, target=None)
+
+
+def _as_context(turn: Turn) -> Turn:
+    if turn.negatives or turn.references or turn.tag:
+        return turn.model_copy(update={"negatives": (), "references": (), "tag": ""})
+    return turn
+
+
+def examples_of(dialog: Dialog, catalog: Mapping[str, Item]) -> Iterator[Example]:
+    """One example for each system turn."""
+    context = tuple(map(_as_context, dialog.turns))
+    for position, turn in enumerate(dialog.turns):
+        if turn.speaker == "system":
+            yield Example(context[:position], turn, dialog.texts, dialog.streams, catalog, dialog.id)
+
+
+def next_reply(dialog: Dialog, catalog: Mapping[str, Item]) -> Example:
+    """The example that answers the dialog's last user turn. System turns after it are left out."""
+    turns = list(map(_as_context, dialog.turns))
+    while turns and turns[-1].speaker == "system":
+        turns.pop()
+    return Example(tuple(turns), None, dialog.texts, dialog.streams, catalog, dialog.id)

@@ -1,0 +1,38 @@
+"""Errors that a user can cause and fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """One or two lines that name the file, the place and the fix. The CLI prints it with no traceback."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or lists them all when none is near."""
+    names = sorted(known)
+    if nearest := get_close_matches(word, names, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There is none to choose from."
+
+
+def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
+    """The key path and the plain message of a validation error's first complaint."""
+    problem = error.errors()[0]
+    path, context = problem["loc"], problem.get("ctx", {})
+    if problem["type"] == "at_key":
+        return (*path, *context["path"]), context["message"]
+    if problem["type"] == "missing":
+        return path, "this key is required."
+    if problem["type"] == "value_error":
+        return path, str(context["error"])
+    found = "" if isinstance(problem["input"], dict | list) else f", not {problem['input']!r:.60}"
+    return path, f"{problem['msg'][0].lower()}{problem['msg'][1:]}{found}."
+
+
+def describe(error: ValidationError) -> str:
+    """A validation error as one line: `turns.2.speaker: ...`."""
+    path, message = first_problem(error)
+    return f"{'.'.join(map(str, path))}: {message}" if path else message

@@ -1,0 +1,96 @@
+"""Strict options: the base of every recipe section and of every component's settings."""
+
+import builtins
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from mmdialog.core.errors import UserError, did_you_mean
+
+
+class Stated(str):
+    """A string of a recipe that remembers where it was written."""
+
+    place: str
+    folder: Path
+
+
+def _absolute(value: Any) -> Any:
+    if not isinstance(value, str | Path):
+        return value
+    folder = value.folder if isinstance(value, Stated) else Path.cwd()
+    return (folder / Path(value).expanduser()).resolve()
+
+
+RecipePath = Annotated[Path, BeforeValidator(_absolute)]
+"""A path relative to the recipe file that states it, or else to the working folder."""
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+def refuse(message: str, *path: str | int) -> PydanticCustomError:
+    """The error for a validator to raise about a key below the one that it checks."""
+    return PydanticCustomError("at_key", "{message}", {"message": message, "path": path})
+
+
+class Options(BaseModel):
+    """Immutable settings that refuse unknown keys. An attribute's docstring is its help text."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _parse(cls, value: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
+        if isinstance(value, dict):
+            if (chosen := cls._class_for(value, info)) is not cls:
+                return chosen.model_validate(value, context=info.context)
+            for key in value:
+                if key not in cls.model_fields:
+                    raise refuse(f"unknown key. {did_you_mean(str(key), cls.model_fields)}", str(key))
+        return handler(value)
+
+    @classmethod
+    def _class_for(cls, value: dict[str, Any], info: ValidationInfo) -> type[Self]:
+        return cls
+
+    def as_data(self) -> dict[str, Any]:
+        """Every setting, defaults included, as plain JSON values."""
+        return self.model_dump(mode="json", serialize_as_any=True)
+
+
+class Block(Options):
+    """The options of one component. `type` picks the plugin, and the plugin's own class checks the rest."""
+
+    kind: ClassVar[str]
+    type: str
+
+    @classmethod
+    def _class_for(cls, value: dict[str, Any], info: ValidationInfo) -> builtins.type[Self]:
+        if not cls.model_fields["type"].is_required():
+            return cls
+        if info.context is None:
+            raise refuse(f"pass a {cls.kind}'s Options object here, or read the recipe with `load_recipe`.")
+        if "type" not in value:
+            names = ", ".join(info.context.names(cls.kind))
+            raise refuse(f"this key is required. Choose from: {names}.", "type")
+        try:
+            chosen: builtins.type[Self] = info.context.find(cls.kind, str(value["type"])).Options
+        except UserError as error:
+            raise refuse(str(error), "type") from None
+        return chosen

@@ -1,0 +1,51 @@
+"""The interface by which data comes in and submissions go out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from pydantic import ValidationInfo, field_validator
+
+from mmdialog.core.component import Component
+from mmdialog.core.dialog import Dialog, Item, Split
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.options import Block
+
+
+class Reader(Component, ABC):
+    """Turns a data set into dialogs and products. What it reads is cached, so it runs once per change."""
+
+    class Options(Block):
+        kind = "reader"
+        protocol: str = "default"
+        """How replies are scored."""
+
+        @field_validator("protocol")
+        @classmethod
+        def _is_installed(cls, name: str, info: ValidationInfo) -> str:
+            if info.context is not None:
+                try:
+                    info.context.find("protocol", name)
+                except UserError as error:
+                    raise ValueError(str(error)) from None
+            return name
+
+    def __init__(self, options: Options, findings: Findings) -> None:
+        """Do no work here: a reader is also built just to see whether its cache is fresh."""
+        self.findings = findings
+
+    @abstractmethod
+    def files(self) -> Iterable[Path]:
+        """The files and folders whose change must refresh the cache. Photos and streams are tracked already."""
+
+    @abstractmethod
+    def read(self, split: Split) -> Iterable[Dialog]:
+        """The split's dialogs, with distinct ids and absolute file names. Empty when there is no such split."""
+
+    def products(self) -> Iterable[Item]:
+        """The catalog. Called once, after every split has been read."""
+        return ()
+
+    def write(self, replies: Mapping[str, str], folder: Path) -> None:
+        """Write the data set's own submission file, if it has one, from test replies by `Example.id`."""

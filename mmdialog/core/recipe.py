@@ -1,0 +1,125 @@
+"""The recipe: everything that decides what a run does."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from mmdialog.core.decoders import DecodeOptions, Decoder, ItemDecoder, Precision, Reranker
+from mmdialog.core.layers import Context
+from mmdialog.core.options import Options, refuse
+from mmdialog.core.reader import Reader
+from mmdialog.core.scoring import Metric
+from mmdialog.core.sections import SectionOptions, check_names
+from mmdialog.core.setup import WordOptions
+
+
+class HistoryOptions(Options):
+    """The view of the dialog that the context reads."""
+
+    unit: Literal["turn", "pair", "flat"] = "turn"
+    """An utterance for each turn and item; for each user turn with its answer; or one for all the text."""
+    window: PositiveInt | None = None
+    """How many of the latest turns, after one speaker's consecutive turns are merged. Default: all."""
+    include_last: bool = True
+    """False leaves out the user's last turn, for a model that reads it as `question`."""
+    first: str | None = None
+    """One of the dialog's texts, such as `caption`, to put before the turns."""
+
+
+class DecodersOptions(Options):
+    text: Decoder.Options | None = None
+    items: Decoder.Options | None = None
+
+    @model_validator(mode="after")
+    def _fit_their_slots(self) -> Self:
+        if self.text is None and self.items is None:
+            raise ValueError("a model needs a `text` decoder, an `items` decoder or both.")
+        if isinstance(self.text, ItemDecoder.Options):
+            raise refuse(f"'{self.text.type}' chooses items; it cannot write text.", "text", "type")
+        if self.items and not isinstance(self.items, ItemDecoder.Options):
+            raise refuse(f"'{self.items.type}' writes text; it cannot choose items.", "items", "type")
+        return self
+
+
+class ModelOptions(Options):
+    words: WordOptions = WordOptions()
+    history: HistoryOptions = HistoryOptions()
+    utterance: SectionOptions | None = None
+    context: Context.Options | None = None
+    grounding: SectionOptions | None = None
+    decoders: DecodersOptions
+    reranker: Reranker.Options | None = None
+
+    @model_validator(mode="after")
+    def _is_wired(self) -> Self:
+        memory = ["context"] if self.context else []
+        if self.utterance:
+            self.utterance.check_wiring((), "utterance")
+        elif self.context:
+            raise refuse("a context reads utterances, so it needs an `utterance` section.", "context")
+        if self.grounding:
+            self.grounding.check_wiring(memory, "grounding")
+            memory += ["grounding", *self.grounding.encoders]
+        for slot, decoder in self.decoders:
+            check_names(decoder.inputs if decoder else (), memory, "decoders", slot, "inputs")
+        if isinstance(ranker := self.decoders.items, ItemDecoder.Options):
+            if ranker.utterance:
+                ranker.utterance.check_wiring((), "decoders", "items", "utterance")
+            elif not self.utterance:
+                raise refuse("it needs an `utterance` section, its own or the model's.", "decoders", "items")
+        if self.reranker and not self.decoders.text:
+            raise refuse("a reranker needs a `text` decoder.", "reranker")
+        return self
+
+
+class TrainOptions(Options):
+    epochs: PositiveInt = 10
+    max_steps: PositiveInt | None = None
+    """Stop after this many optimiser steps, even within an epoch."""
+    batch_size: PositiveInt = 64
+    """Examples in one optimiser step."""
+    accumulation: PositiveInt = 1
+    """Run each batch in this many parts, to save memory."""
+    learning_rate: PositiveFloat = 1e-3
+    schedule: Literal["constant", "linear", "cosine"] = "constant"
+    """How the learning rate falls to zero over the run."""
+    warmup_steps: NonNegativeInt = 0
+    weight_decay: NonNegativeFloat = 0.0
+    clip_norm: PositiveFloat | None = 5.0
+    patience: PositiveInt | None = 3
+    """Stop after this many epochs without a better validation loss."""
+    checkpoint_minutes: NonNegativeFloat = 10.0
+    """The time between checkpoints within an epoch."""
+    precision: Precision = "auto"
+    seed: int = Field(default=1, ge=0, lt=2**32)
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+
+
+def _name_means_type(block: Any) -> Any:
+    return {"type": block} if isinstance(block, str) else block
+
+
+MetricBlock = Annotated[Metric.Options, BeforeValidator(_name_means_type)]
+
+
+class ScoreOptions(Options):
+    metrics: tuple[MetricBlock, ...] = ()
+    """Metrics to report besides the protocol's."""
+    shuffle: str | None = None
+    """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
+
+
+class Recipe(Options):
+    data: Reader.Options
+    model: ModelOptions
+    train: TrainOptions = TrainOptions()
+    decode: DecodeOptions = DecodeOptions()
+    test: ScoreOptions = ScoreOptions()

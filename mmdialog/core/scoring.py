@@ -1,0 +1,75 @@
+"""The interfaces by which replies are scored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from numpy.typing import NDArray
+
+from mmdialog.core.component import Component
+from mmdialog.core.options import Block
+
+Tokens = tuple[str, ...]
+Statistics = NDArray[Any]
+"""One row an example. Any selection of rows can be reduced, so tags and resampling need no second pass."""
+
+Truth = TypeVar("Truth")
+Output = TypeVar("Output")
+
+
+class Metric(Component, ABC, Generic[Truth, Output]):
+    """Per-example statistics and their reduction. Subclass `TextMetric` or `RankingMetric`."""
+
+    class Options(Block):
+        kind = "metric"
+
+    task: ClassVar[Literal["text", "items"]]
+
+    def __init__(self, options: Options) -> None:
+        """Subclasses read their options here."""
+
+    @abstractmethod
+    def against(self, truths: Sequence[Truth]) -> Callable[[Sequence[Output]], Statistics]:
+        """Digest the truths once; the returned function then measures any system, one output per truth."""
+
+    @abstractmethod
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        """Scores by name, from one or more rows of statistics."""
+
+    def unavailable(self) -> str | None:
+        """Why this metric cannot run here, and how to get it; None when it can."""
+        return None
+
+
+class TextMetric(Metric[Sequence[Tokens], Tokens]):
+    """Compares a reply's tokens with those of its one or more references."""
+
+    task = "text"
+
+
+class RankingMetric(Metric[int, Sequence[float]]):
+    """Compares the candidates' scores with the position of the right one."""
+
+    task = "items"
+
+
+class ScoringProtocol(Component, ABC):
+    """Fixes the tokens, the turns that count and the default metrics."""
+
+    class Options(Block):
+        kind = "protocol"
+
+    metrics: ClassVar[tuple[dict[str, Any], ...]]
+    """Metric blocks, as a recipe would write them."""
+    last_turn_only: ClassVar[bool] = False
+    negatives: ClassVar[int | None] = None
+    """Rank among exactly this many negatives, and report turns with fewer apart. None takes all."""
+
+    def __init__(self, options: Options) -> None:
+        """Subclasses read their options here."""
+
+    @abstractmethod
+    def hypothesis_tokens(self, text: str) -> Tokens: ...
+
+    def reference_tokens(self, text: str) -> Tokens:
+        return self.hypothesis_tokens(text)

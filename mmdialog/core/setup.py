@@ -1,0 +1,86 @@
+"""What a model's components are handed while they are built and prepared."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, Self, TypeVar
+
+from numpy.typing import NDArray
+from pydantic import PositiveInt
+
+from mmdialog.core.dialog import Dialog, Item, Split
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.options import Block, Options
+from mmdialog.core.registry import Registry
+
+Value = TypeVar("Value")
+PhotoFunction = Callable[[Sequence[str]], NDArray[Any]]
+"""Maps photo files to an array with one row for each."""
+
+
+class WordOptions(Options):
+    """The vocabulary and embedding that word-level components share. Others ignore it."""
+
+    embedding: PositiveInt = 300
+    min_count: PositiveInt = 4
+    """Words seen less often in training are unknown."""
+    max_length: PositiveInt = 30
+    """Words read from one text."""
+    split: Literal["words", "whitespace"] = "words"
+    """`words` parts punctuation from words; `whitespace` suits text that is already tokenised."""
+
+
+class Corpus(Protocol):
+    """Prepared data, as components see it."""
+
+    findings: Findings
+
+    def dialogs(self, split: Split) -> Iterator[Dialog]: ...
+
+    def training_products(self) -> Iterator[Item]:
+        """Each product that a training dialog names, once."""
+
+    def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
+        """`compute`, with its rows for this corpus's photos kept on disk under JSON-like `settings`."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A component's access to the registry, to assets and to modules that it shares with others."""
+
+    registry: Registry
+    words: WordOptions = field(default_factory=WordOptions)
+    corpus: Corpus | None = None
+    """None when a saved run is loaded."""
+    assets: dict[str, Any] = field(default_factory=dict)
+    modules: dict[str, Any] = field(default_factory=dict)
+    place: str = "model"
+    """The component's key in the recipe, which makes a good name for an asset of its own."""
+
+    @property
+    def pretrained(self) -> bool:
+        """Whether to fetch pretrained weights. A saved run brings its own."""
+        return self.corpus is not None
+
+    def at(self, key: str) -> Self:
+        return replace(self, place=f"{self.place}.{key}")
+
+    def asset(self, name: str, fit: Callable[[Corpus], Value]) -> Value:
+        """A JSON value that is fitted once from the training data, and saved with the run."""
+        if name not in self.assets:
+            if self.corpus is None:
+                raise UserError(f"The run has no asset '{name}'. Its folder is incomplete: train it again.")
+            self.assets[name] = fit(self.corpus)
+        value: Value = self.assets[name]
+        return value
+
+    def shared(self, name: str, make: Callable[[], Value]) -> Value:
+        """The one object of this name in the model, made on first request."""
+        if name not in self.modules:
+            self.modules[name] = make()
+        module: Value = self.modules[name]
+        return module
+
+    def build(self, key: str, options: Block, *widths: Any) -> Any:
+        """Construct the model component that stands at `key` below this place."""
+        return self.registry.build(options, self.at(key), *widths)

@@ -1,0 +1,25 @@
+"""From files to examples. The names exported here are public, for readers and encoders."""
+
+from mmdialog.core.files import read_json, write_json
+from mmdialog.core.progress import progress
+from mmdialog.data.cache import generated_folder
+from mmdialog.data.catalog_table import CatalogOptions, read_catalog
+from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.history import question_of
+from mmdialog.data.photos import open_photo
+from mmdialog.data.text import ngram_counts, normalise_label, read_text
+
+__all__ = [
+    "CatalogOptions",
+    "generated_folder",
+    "ngram_counts",
+    "normalise_label",
+    "open_photo",
+    "progress",
+    "question_of",
+    "read_catalog",
+    "read_dialogs",
+    "read_json",
+    "read_text",
+    "write_json",
+]

@@ -1,0 +1,61 @@
+"""The cache on disk: folders that are built once, and appear whole or not at all."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from mmdialog.core.files import PARTIAL
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("MMDIALOG_CACHE") or user_cache_path("mmdialog")).expanduser().resolve()
+
+
+def digest(settings: object) -> str:
+    """A short name for JSON-like settings."""
+    return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def stamp(files: Iterable[str | Path]) -> str:
+    """A value that changes when any of the files changes in size or time, appears or disappears."""
+    hashed = hashlib.sha256()
+    for file in files:
+        try:
+            status = os.stat(file)
+            hashed.update(os.fsencode(f"{file}|{status.st_size}|{status.st_mtime_ns}\n"))
+        except (FileNotFoundError, NotADirectoryError):
+            hashed.update(os.fsencode(f"{file}|missing\n"))
+    return hashed.hexdigest()[:20]
+
+
+def build_once(folder: Path, build: Callable[[Path], None]) -> Path:
+    """`folder`, filled by `build` unless it exists. A second process waits for the first one's result."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(folder.name + ".lock")):
+            if not folder.exists():
+                build_whole(folder, build)
+    return folder
+
+
+def build_whole(folder: Path, build: Callable[[Path], None]) -> None:
+    """Have `build` fill a temporary folder, which then becomes `folder`."""
+    partial = folder.with_name(folder.name + PARTIAL)
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        build(partial)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def generated_folder(name: str, settings: object, build: Callable[[Path], None]) -> Path:
+    """A cached folder for a reader's generated files. `build` gets a temporary path to write them in."""
+    return build_once(cache_root() / "generated" / f"{name}-{digest(settings)}", build)

@@ -1,0 +1,47 @@
+"""A split's examples, and the order in which batches take them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmdialog.core.dialog import Dialog, Example, Item, examples_of
+from mmdialog.data.records import Records
+
+Element = TypeVar("Element")
+
+
+def batched(elements: Iterable[Element], size: int) -> Iterator[list[Element]]:
+    iterator = iter(elements)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+class Examples:
+    """Reads dialogs from disk as they are needed, and keeps each one's replies together."""
+
+    def __init__(self, dialogs: Records, reply_counts: NDArray[np.int64], catalog: Mapping[str, Item]) -> None:
+        self._dialogs, self._reply_counts, self._catalog = dialogs, reply_counts, catalog
+
+    def __len__(self) -> int:
+        return int(self._reply_counts.sum())
+
+    def __iter__(self) -> Iterator[Example]:
+        for row in range(len(self._dialogs)):
+            yield from self._of_dialog(row)
+
+    def last_of_each_dialog(self) -> Iterator[Example]:
+        for row in range(len(self._dialogs)):
+            yield from self._of_dialog(row)[-1:]
+
+    def shuffled(self, seed: int, epoch: int, skip: int = 0) -> Iterator[Example]:
+        """An epoch's examples, less the first `skip`. The order follows from the seed and the epoch alone."""
+        for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)):
+            if skip < self._reply_counts[row]:
+                yield from self._of_dialog(row)[skip:]
+            skip = max(0, skip - self._reply_counts[row])
+
+    def _of_dialog(self, row: int) -> list[Example]:
+        return list(examples_of(Dialog.model_validate_json(self._dialogs[row]), self._catalog))

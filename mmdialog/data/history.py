@@ -1,0 +1,56 @@
+"""Views of what came before a reply."""
+
+from itertools import groupby
+
+from mmdialog.core.dialog import Example, Item, Turn, Utterance
+from mmdialog.core.recipe import HistoryOptions
+
+_Merged = list[Turn]
+"""One speaker's consecutive turns."""
+
+
+def history_of(example: Example, options: HistoryOptions) -> tuple[Utterance, ...]:
+    """The utterances that the context reads, oldest first. An empty history is one empty utterance."""
+    merged = [list(turns) for _, turns in groupby(example.turns, key=lambda turn: turn.speaker)]
+    if not options.include_last and merged and merged[-1][0].speaker == "user":
+        merged.pop()
+    if options.window:
+        merged = merged[-options.window :]
+    first = example.texts.get(options.first, "") if options.first else ""
+    if options.unit == "flat":
+        return (Utterance(f"{first} {_text([turn for turns in merged for turn in turns])}".strip()),)
+    utterances = [Utterance(first)] if first else []
+    for turns in _in_pairs(merged) if options.unit == "pair" else merged:
+        text = _text(turns)
+        utterances += [Utterance(text, item) for item in _items(turns, example)] or [Utterance(text)]
+    return tuple(utterances) or (Utterance(),)
+
+
+def question_of(example: Example) -> str:
+    """What the user said last."""
+    for speaker, turns in groupby(reversed(example.turns), key=lambda turn: turn.speaker):
+        if speaker == "user":
+            return _text(list(turns)[::-1])
+    return ""
+
+
+def _in_pairs(merged: list[_Merged]) -> list[_Merged]:
+    pairs: list[_Merged] = []
+    for turns in merged:
+        if pairs and turns[0].speaker == "system":
+            pairs[-1] = pairs[-1] + turns
+        else:
+            pairs.append(turns)
+    return pairs
+
+
+def _text(turns: _Merged) -> str:
+    return " ".join([turn.text for turn in turns if turn.text])
+
+
+def _items(turns: _Merged, example: Example) -> list[Item]:
+    items: list[Item] = []
+    for turn in turns:
+        items += [Item(photo=file) for file in turn.images]
+        items += map(example.product, turn.items)
+    return items

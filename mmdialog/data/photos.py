@@ -1,0 +1,51 @@
+"""Decodes photos to what a viewer would show."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from mmdialog.core.errors import UserError
+
+PHOTO_SUFFIXES = frozenset({".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+MAX_PIXELS = 80_000_000
+_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]
+
+
+def open_photo(file: str | Path, size: int) -> Image.Image:
+    """The whole photo, upright and in RGB, centred on a white square of `size` pixels."""
+    try:
+        with Image.open(file, formats=_FORMATS) as stored:
+            if stored.width * stored.height > MAX_PIXELS:
+                raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.")
+            stored.draft(None, (size, size))
+            photo = _on_white(ImageOps.exif_transpose(stored))
+    except FileNotFoundError:
+        raise UserError(f"{file}: there is no such photo.") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise UserError(f"{file}: this photo cannot be read ({error}). Replace or remove it.") from None
+    scale = size / max(photo.size)
+    width, height = (max(1, round(side * scale)) for side in photo.size)
+    square = Image.new("RGB", (size, size), "white")
+    square.paste(photo.resize((width, height)), ((size - width) // 2, (size - height) // 2))
+    return square
+
+
+def photo_pixels(files: Sequence[str], size: int) -> NDArray[np.uint8]:
+    """(photos, size, size, 3)"""
+    with ThreadPoolExecutor() as pool:
+        return np.stack(list(pool.map(lambda file: np.asarray(open_photo(file, size)), files)))
+
+
+def _on_white(photo: Image.Image) -> Image.Image:
+    if photo.mode.startswith("I"):
+        # Pillow's own conversion clips 16-bit grey to white instead of scaling it.
+        levels = np.asarray(photo)
+        grey = np.where(levels == photo.info.get("transparency"), 255, levels >> 8)
+        return Image.fromarray(grey.astype(np.uint8)).convert("RGB")
+    if photo.has_transparency_data:
+        photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
+    return photo.convert("RGB")

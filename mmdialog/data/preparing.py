@@ -1,0 +1,175 @@
+"""Writes a prepared store: reads a data set once, checks it and counts what is missing."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from mmdialog.core.dialog import Dialog, Item, Split, Turn
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.progress import progress
+from mmdialog.core.reader import Reader
+from mmdialog.data.cache import stamp
+from mmdialog.data.catalog import Catalog
+from mmdialog.data.records import write_records
+
+_WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "turns": {"__all__": {"images"}}}
+
+
+class SplitSummary(BaseModel):
+    dialogs: int = 0
+    replies: int = 0
+    texts: int = 0
+    rankings: int = 0
+
+
+class Manifest(BaseModel):
+    """What a store holds."""
+
+    splits: dict[str, SplitSummary] = {}
+    products: int = 0
+    products_with_photo: int = 0
+    text_names: set[str] = set()
+    stream_names: set[str] = set()
+    subjects: dict[str, set[str]] = {}
+    fingerprints: dict[str, str] = {}
+    """Digests of content, photos and streams included, that do not depend on where the files lie."""
+    files_stamp: str = ""
+    findings: Findings = Findings()
+
+
+def refuse_shared_subjects(trained_on: set[str], subjects: set[str], split: str) -> None:
+    if shared := sorted(trained_on & subjects):
+        raise UserError(
+            f"{len(shared):,} videos or other subjects of the {split} split are also in the training data "
+            f"(such as {', '.join(shared[:3])}), so its scores would be inflated. Use splits that belong together."
+        )
+
+
+class StoreWriter:
+    def __init__(self, reader: Reader, folder: Path) -> None:
+        self.reader, self.folder = reader, folder
+        self.manifest = Manifest()
+        self.findings = self.manifest.findings = reader.findings
+        self.file_digests: dict[str, bytes] = {}
+        self.photos: dict[str, None] = {}
+        self.named_files: Counter[str] = Counter()
+        self.named_items: dict[str, bool] = {}
+        """Each item id in the dialogs, and whether a training dialog has it."""
+
+    def write(self) -> None:
+        # Test comes first, so that validation can give way to it.
+        for split in ("test", "valid", "train"):
+            write_records(self.folder / split, self._dialog_records(split))
+        subjects = self.manifest.subjects
+        for held_out in ("valid", "test"):
+            refuse_shared_subjects(subjects["train"], subjects[held_out], held_out)
+        Catalog.write(self.folder, self._products())
+        self._refuse_wrong_folders()
+        write_records(self.folder / "photos", ((file, os.fsencode(file)) for file in self.photos))
+        write_records(self.folder / "files", ((file, os.fsencode(file)) for file in self.file_digests))
+        self.manifest.files_stamp = stamp(self.file_digests)
+        (self.folder / "manifest.json").write_text(self.manifest.model_dump_json(), encoding="utf-8")
+
+    def _dialog_records(self, split: Split) -> Iterator[tuple[str, bytes]]:
+        summary = self.manifest.splits[split] = SplitSummary()
+        subjects = self.manifest.subjects[split] = set()
+        content, reply_counts = hashlib.sha256(), {}
+        with progress(f"Reading {split}", None) as advance:
+            for dialog in self.reader.read(split):
+                if split == "valid" and dialog.subject in self.manifest.subjects["test"]:
+                    self.findings.count("validation dialogs left out, as test has their subject", dialog.subject)
+                    continue
+                if dialog.id in reply_counts:
+                    raise UserError(f"Two dialogs of the {split} split have the id '{dialog.id}'. Change one.")
+                dialog = self._with_existing_files(dialog)
+                replies = [turn for turn in dialog.turns if turn.speaker == "system"]
+                reply_counts[dialog.id] = len(replies)
+                self._count(dialog, replies, split)
+                subjects.update([dialog.subject] if dialog.subject else [])
+                content.update(dialog.model_dump_json(exclude_defaults=True, exclude=_WITHOUT_FILE_NAMES).encode())
+                for file in [
+                    *dialog.streams.values(),
+                    *(file for turn in dialog.turns for file in turn.images),
+                ]:
+                    content.update(self.file_digests.get(file, b""))
+                yield dialog.id, dialog.model_dump_json(exclude_defaults=True).encode()
+                advance(1)
+        summary.dialogs = len(reply_counts)
+        np.save(self.folder / f"{split}.replies.npy", np.array(list(reply_counts.values()), dtype=np.int64))
+        self.manifest.fingerprints[split] = content.hexdigest()[:20]
+
+    def _count(self, dialog: Dialog, replies: list[Turn], split: Split) -> None:
+        summary = self.manifest.splits[split]
+        summary.replies += len(replies)
+        summary.texts += sum(bool(turn.text or turn.references) for turn in replies)
+        summary.rankings += sum(bool(turn.candidates()) for turn in replies)
+        self.manifest.text_names.update(dialog.texts)
+        self.manifest.stream_names.update(dialog.streams)
+        for turn in dialog.turns:
+            # Training is read last, so its mark stays.
+            self.named_items.update(dict.fromkeys(turn.items + turn.negatives, split == "train"))
+
+    def _with_existing_files(self, dialog: Dialog) -> Dialog:
+        """A missing photo keeps its place in the turn, as an item with no picture."""
+        turns = tuple(
+            turn.model_copy(update={"images": tuple(self._photo(f, "users' photos") for f in turn.images)})
+            if turn.images
+            else turn
+            for turn in dialog.turns
+        )
+        streams = {k: file for k, file in dialog.streams.items() if self._exists(file, f"'{k}' streams")}
+        return dialog.model_copy(update={"turns": turns, "streams": streams})
+
+    def _products(self) -> Iterable[Item]:
+        content, unknown, training_rows = hashlib.sha256(), dict(self.named_items), []
+        for row, product in enumerate(self.reader.products()):
+            photo = self._photo(product.photo, "product photos") if product.photo else ""
+            self.manifest.products += 1
+            self.manifest.products_with_photo += bool(photo)
+            if unknown.pop(product.id, False):
+                training_rows.append(row)
+            content.update(repr(replace(product, photo="")).encode() + self.file_digests.get(photo, b""))
+            yield replace(product, photo=photo)
+        if unknown and len(unknown) == len(self.named_items):
+            raise UserError(
+                f"None of the {len(unknown):,} item ids in the dialogs (such as '{next(iter(unknown))}') is in "
+                "the catalog. Check data.catalog and its id column."
+            )
+        for item_id in unknown:
+            self.findings.count("item ids that the catalog lacks", item_id)
+        np.save(self.folder / "training_products.npy", np.array(training_rows, dtype=np.int64))
+        self.manifest.fingerprints["catalog"] = content.hexdigest()[:20]
+
+    def _photo(self, file: str, what: str) -> str:
+        if not self._exists(file, what):
+            return ""
+        self.photos[file] = None
+        return file
+
+    def _exists(self, file: str, what: str) -> bool:
+        if file not in self.file_digests:
+            self.file_digests[file] = b""
+            if os.path.isfile(file):
+                with open(file, "rb") as opened:
+                    self.file_digests[file] = hashlib.file_digest(opened, "sha1").digest()
+        self.named_files[what] += 1
+        if not self.file_digests[file]:
+            self.findings.count(f"{what} that are missing", file)
+        return bool(self.file_digests[file])
+
+    def _refuse_wrong_folders(self) -> None:
+        for what, named in self.named_files.items():
+            missing = self.findings.tallies.get(f"{what} that are missing")
+            if missing and missing.count == named:
+                raise UserError(
+                    f"None of the {named:,} {what} was found; the first is {missing.examples[0]}. "
+                    "Correct the folder or the file names."
+                )

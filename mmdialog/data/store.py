@@ -1,0 +1,104 @@
+"""The prepared store: a data set on disk, memory-mapped, and keyed by its files and settings."""
+
+import inspect
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from mmdialog.core.dialog import Dialog, Item, Split
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.progress import progress
+from mmdialog.core.reader import Reader
+from mmdialog.core.registry import Registry
+from mmdialog.core.setup import PhotoFunction
+from mmdialog.data.cache import build_once, build_whole, cache_root, digest, stamp
+from mmdialog.data.catalog import Catalog
+from mmdialog.data.examples import Examples
+from mmdialog.data.preparing import Manifest, StoreWriter
+from mmdialog.data.records import Records
+
+_PHOTOS_AT_ONCE = 64
+
+
+class Store:
+    """A prepared data set. It is the `Corpus` that components see."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
+        self.findings = self.manifest.findings
+        self.catalog = Catalog(folder)
+        self.photos = Records(folder / "photos")
+
+    def is_fresh(self) -> bool:
+        """Whether every photo and stream is as it was when the store was written."""
+        return stamp(map(os.fsdecode, Records(self.folder / "files"))) == self.manifest.files_stamp
+
+    def examples(self, split: Split) -> Examples:
+        reply_counts = np.load(self.folder / f"{split}.replies.npy")
+        return Examples(Records(self.folder / split), reply_counts, self.catalog)
+
+    def dialogs(self, split: Split) -> Iterator[Dialog]:
+        return map(Dialog.model_validate_json, Records(self.folder / split))
+
+    def training_products(self) -> Iterator[Item]:
+        return map(self.catalog.at, np.load(self.folder / "training_products.npy"))
+
+    def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
+        if not len(self.photos):
+            return compute
+        folder = build_once(self.folder / f"photos-{digest(settings)}", lambda to: self._fill(to, compute))
+        table = np.load(folder / "rows.npy", mmap_mode="r")
+
+        def look_up(files: Sequence[str]) -> NDArray[Any]:
+            rows = [self.photos.row_of(file) for file in files]
+            return compute(files) if None in rows else np.asarray(table[rows])
+
+        return look_up
+
+    def _fill(self, folder: Path, compute: PhotoFunction) -> None:
+        count = len(self.photos)
+        row = compute([os.fsdecode(self.photos[0])])[0]
+        if (needed := count * row.nbytes) > shutil.disk_usage(folder).free:
+            raise UserError(
+                f"The cache of {count:,} photos needs {needed / 1e9:.1f} GB, more than is free in "
+                f"{cache_root()}. Free some space, or set MMDIALOG_CACHE to another folder."
+            )
+        with (folder / "rows.npy").open("wb") as table, progress("Preparing photos", count) as advance:
+            header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
+            np.lib.format.write_array_header_1_0(table, header)
+            for start in range(0, count, _PHOTOS_AT_ONCE):
+                files = [os.fsdecode(self.photos[i]) for i in range(start, min(start + _PHOTOS_AT_ONCE, count))]
+                table.write(compute(files).tobytes())
+                advance(len(files))
+
+
+def open_store(options: Reader.Options, registry: Registry) -> Store:
+    """The store for a recipe's `data`, which is prepared first unless a fresh one is cached."""
+    reader: Reader = registry.build(options, Findings())
+    settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
+    key = digest([settings, stamp(reader.files()), stamp(_code_behind(reader))])
+    versions = cache_root() / "stores" / f"{options.type}-{key}"
+    versions.mkdir(parents=True, exist_ok=True)
+    with FileLock(versions / "lock"):
+        # A stale version stays, because another process may still be training on it.
+        latest = max((int(each.name) for each in versions.iterdir() if each.name.isdigit()), default=0)
+        if latest and (store := Store(versions / str(latest))).is_fresh():
+            return store
+        build_whole(versions / str(latest + 1), lambda folder: StoreWriter(reader, folder).write())
+        return Store(versions / str(latest + 1))
+
+
+def _code_behind(reader: Reader) -> list[Path]:
+    """The source that shapes a store, so that an upgraded or edited reader is never served an old one."""
+    files = list(Path(__file__).parent.glob("*.py"))
+    if source := getattr(inspect.getmodule(reader), "__file__", None):
+        files += Path(source).parent.glob("*.py")
+    return sorted(files)

@@ -1,0 +1,65 @@
+"""Words and their ids, for the components that work on words."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import regex
+
+from mmdialog.core.setup import Corpus, WordOptions
+
+PAD, UNKNOWN, START, END = range(4)
+_SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
+
+# Scripts that are written without spaces are read a character at a time.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD = rf"[\w--{_UNSPACED}]+"
+_TOKEN = regex.compile(rf"{_WORD}(?:(?:['-]|(?<=\d)[.,:](?=\d)){_WORD})*|(?=\S)\X", regex.VERSION1)
+_NEEDLESS_SPACE = regex.compile(
+    rf" (?=[.,!?;:%)\]।。，！？、])|(?<=[$£€(\[。，！？、]) |(?<={_UNSPACED}) (?={_UNSPACED})"  # noqa: RUF001
+)
+
+
+@lru_cache(maxsize=2**16)
+def split_words(text: str, split: str) -> tuple[str, ...]:
+    text = unicodedata.normalize("NFC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return tuple(text.split() if split == "whitespace" else _TOKEN.findall(text))
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str], options: WordOptions) -> None:
+        self.words = [*_SPECIAL, *words]
+        self.options = options
+        self._ids = {word: word_id for word_id, word in enumerate(words, len(_SPECIAL))}
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def encode(self, text: str) -> list[int]:
+        """The ids of the text's first `max_length` words."""
+        words = split_words(text, self.options.split)[: self.options.max_length]
+        return [self._ids.get(word, UNKNOWN) for word in words]
+
+    def decode(self, ids: Iterable[int]) -> str:
+        text = " ".join(self.words[word_id] for word_id in ids)
+        return text if self.options.split == "whitespace" else _NEEDLESS_SPACE.sub("", text)
+
+
+def frequent_words(corpus: Corpus, options: WordOptions) -> list[str]:
+    """The words of the training dialogs and their products that occur often enough, most frequent first."""
+    counts: Counter[str] = Counter()
+    for text in _training_texts(corpus):
+        words = split_words(text, options.split)
+        counts.update(words)
+        if len(words) > options.max_length:
+            what = f"training texts cut at {options.max_length} words (model.words.max_length)"
+            corpus.findings.count(what, f'"{text[:30]}..."')
+    return [word for word, count in counts.most_common() if count >= options.min_count]
+
+
+def _training_texts(corpus: Corpus) -> Iterator[str]:
+    for dialog in corpus.dialogs("train"):
+        yield from dialog.texts.values()
+        yield from (turn.text for turn in dialog.turns)
+    yield from (product.description for product in corpus.training_products())
