@@ -1,0 +1,69 @@
+"""Corpus BLEU (Papineni et al., ACL 2002)."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache, partial, reduce
+from operator import or_
+from typing import Literal
+
+import numpy as np
+
+from mmdialog import Registry, Statistics, TextMetric, Tokens, hookimpl
+from mmdialog.data import ngram_counts
+
+ORDERS = 4
+
+
+class Bleu(TextMetric):
+    """BLEU-1 to BLEU-4 over the corpus, from 0 to 1, with the closest reference length.
+
+    A row holds the hypothesis's length, the reference length, and the clipped matches of each order.
+    """
+
+    class Options(TextMetric.Options):
+        type: Literal["bleu"] = "bleu"
+        smooth: bool = True
+        """Credit the k-th order that has no match with 1/2^k of one, as mteval-v13a and sacrebleu do.
+        False gives pycocoevalcap's form."""
+
+    def __init__(self, options: Options) -> None:
+        self.precisions = _smoothed_precisions if options.smooth else _plain_precisions
+
+    def against(self, truths: Sequence[Sequence[Tokens]]) -> Callable[[Sequence[Tokens]], Statistics]:
+        counts_of = cache(partial(ngram_counts, longest=ORDERS))
+        ceilings: list[Counter[Tokens]] = [reduce(or_, map(counts_of, references)) for references in truths]
+        # Sorted, so that the shorter of two equally close lengths is found first.
+        lengths = [sorted(map(len, references)) for references in truths]
+
+        def row(hypothesis: Tokens, ceiling: Counter[Tokens], reference_lengths: list[int]) -> list[int]:
+            counts, length, matches = counts_of(hypothesis), len(hypothesis), [0] * ORDERS
+            for ngram in counts.keys() & ceiling.keys():
+                matches[len(ngram) - 1] += min(counts[ngram], ceiling[ngram])
+            return [length, min(reference_lengths, key=lambda each: abs(each - length)), *matches]
+
+        return lambda hypotheses: np.array([row(*each) for each in zip(hypotheses, ceilings, lengths, strict=True)])
+
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        length, reference_length, *matches = statistics.sum(axis=0).tolist()
+        totals = np.maximum(statistics[:, :1] - np.arange(ORDERS), 0).sum(axis=0).tolist()
+        brevity = math.exp(min(0, 1 - reference_length / length)) if matches[0] else 0.0
+        precisions = self.precisions(matches, totals)
+        return {f"bleu{n}": brevity * math.prod(precisions[:n]) ** (1 / n) for n in range(1, ORDERS + 1)}
+
+
+def _smoothed_precisions(matches: list[int], totals: list[int]) -> list[float]:
+    return [
+        (matched or 0.5 ** matches[: order + 1].count(0)) / total if total else 0.0
+        for order, (matched, total) in enumerate(zip(matches, totals, strict=True))
+    ]
+
+
+def _plain_precisions(matches: list[int], totals: list[int]) -> list[float]:
+    # pycocoevalcap's guards against zero. They show in the fourth decimal when an order has no n-gram at all.
+    return [(matched + 1e-15) / (total + 1e-9) for matched, total in zip(matches, totals, strict=True)]
+
+
+@hookimpl
+def mmdialog_register(registry: Registry) -> None:
+    registry.add(Bleu)
