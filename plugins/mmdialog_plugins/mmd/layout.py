@@ -1,0 +1,85 @@
+"""Where a copy of MMD keeps its files."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from mmdialog import Split, UserError
+
+Version = Literal["v1", "v2"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    dialogs: Path
+    product_folders: tuple[Path, ...]
+    description: str
+    """A sentence that names the release and the version, on which scores depend heavily."""
+
+    @property
+    def photo_list(self) -> Path:
+        return self.root / "url2img.txt"
+
+    @property
+    def photos(self) -> Path:
+        return self.root / "images"
+
+    def taxonomy_files(self) -> list[Path]:
+        return sorted(self.root.glob("meta_data/taxonomy/taxonomy_*.txt"))
+
+    def dialog_files(self, split: Split) -> list[Path]:
+        return sorted(file for file in (self.dialogs / split).glob("*") if _is_json(file.name))
+
+    def product_files(self) -> Iterator[Path]:
+        for top in self.product_folders:
+            for folder, names in _walk(top):
+                yield from (folder / name for name in names if _is_json(name))
+
+    def files(self) -> Iterator[Path]:
+        """Every file that is read, and the folders whose listings decide which photos there are."""
+        for split in get_args(Split):
+            yield from self.dialog_files(split)
+        yield from self.product_files()
+        yield from (self.photo_list, *self.taxonomy_files())
+        yield from (folder for folder, _ in _walk(self.photos))
+
+
+def find_layout(root: Path | None, version: Version | None) -> Layout:
+    if root is None:
+        raise UserError("MMD is not shipped with mmdialog. Set data.path=FOLDER to the folder of your copy.")
+    if not root.is_dir():
+        raise UserError(f"{root}: there is no such folder. Set data.path to the folder of your unpacked copy of MMD.")
+    if present := [each for each in get_args(Version) if _has_dialogs(root / "dataset" / each)]:
+        chosen = version or present[0]
+        if chosen not in present:
+            raise UserError(f"{root / 'dataset'}: there are no {chosen} dialogs here. Set data.version={present[0]}.")
+        # The authors' download page calls the folder raw_catalogs.
+        catalogs = tuple(sorted(root.glob("raw_catalog*")))
+        return Layout(root, root / "dataset" / chosen, catalogs, f"This is MMD {chosen}, in the official layout.")
+    if _has_dialogs(root / "dialogs"):
+        stated = f"{version} is as declared in data.version" if version else "unknown until you set data.version"
+        description = f"This is MMD in the layout of UMD's release, which does not record its version: {stated}."
+        return Layout(root, root / "dialogs", (root / "products",), description)
+    raise UserError(
+        f"{root}: no MMD dialogs are here. Set data.path to the folder that holds dataset/v1/train/*.json "
+        "(the official release; or v2) or dialogs/train/*.json (UMD's release)."
+    )
+
+
+def _has_dialogs(folder: Path) -> bool:
+    return any(_is_json(file.name) for split in get_args(Split) for file in (folder / split).glob("*"))
+
+
+def _is_json(name: str) -> bool:
+    # Archives made on macOS hold a binary "._" twin of each file.
+    return name.lower().endswith(".json") and not name.startswith(".")
+
+
+def _walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder and the names of its files, in the same order on every file system."""
+    for folder, subfolders, names in os.walk(top, followlinks=True):
+        subfolders.sort()
+        yield Path(folder), sorted(names)

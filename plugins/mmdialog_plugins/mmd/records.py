@@ -1,0 +1,74 @@
+"""The fields that are read from MMD's JSON files. Any of them may be absent, null or empty."""
+
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, RootModel, ValidationError, model_validator
+
+from mmdialog import UserError
+from mmdialog.data import read_json
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def _parts(value: Any) -> list[str]:
+    """The distinct strings in a value, however it is nested."""
+    if isinstance(value, dict | list):
+        members = value.values() if isinstance(value, dict) else value
+        return list(dict.fromkeys(part for member in members for part in _parts(member)))
+    return [text] if value is not None and (text := str(value).strip()) else []
+
+
+# The constraint makes pydantic refuse half of a surrogate pair, which could not be stored.
+_Storable = Annotated[str, Field(min_length=0)]
+_Text = Annotated[_Storable, BeforeValidator(lambda value: ", ".join(_parts(value)))]
+_Urls = Annotated[list[_Storable], BeforeValidator(_parts)]
+
+
+class _Record(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_absent(cls, value: Any) -> Any:
+        return value or {}
+
+
+class Utterance(_Record):
+    nlg: _Text = ""
+    images: _Urls = []
+    false_images: _Urls = Field([], alias="false images")
+
+
+class TurnRecord(_Record):
+    speaker: _Text = ""
+    question_type: _Text = Field("", alias="question-type")
+    utterance: Utterance = Utterance()
+
+
+class DialogRecord(RootModel[list[TurnRecord]]):
+    pass
+
+
+class ProductRecord(_Record):
+    name: _Text = ""
+    taxonomy: _Text = ""
+    image_filename: _Urls = []
+    image_filename_all: _Urls = []
+    color: _Text = ""
+    color_name: _Text = ""
+    material: _Text = ""
+    style: _Text = ""
+    fit: _Text = ""
+    length: _Text = ""
+    care: _Text = ""
+    price: _Text = ""
+    currency: _Text = ""
+    url: _Text = ""
+
+
+def read_record(file: Path, model: type[_Model]) -> _Model:
+    try:
+        return model.model_validate(read_json(file))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the top level"
+        raise UserError(f"{file}: this is not in MMD's format, at {place}: {problem['msg']}.") from None
