@@ -248,7 +248,7 @@ def test_the_real_sample_reports_what_it_lacks(real_data):
     assert len(raw.turns[6].negatives) == 2  # The file has four, with repeats.
     assert read.count("no dialog shows") == 4
     assert read.count("join no product") == len(read.items) - 4
-    assert read.count("no photo file") == sum(not item.photo for item in read.items.values()) > 100
+    assert read.count("no photo file") == sum(not item.photo for item in read.items.values()) == 100
     assert read.count("no negatives") > 0
     salwar = next(item for item in read.items.values() if "Salwar" in item.title)
     assert salwar.taxonomy == ("women", "ethnicwear", "ethnic-bottoms")
