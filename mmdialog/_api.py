@@ -6,10 +6,10 @@ from mmdialog.core.decoders import (
     Hypothesis,
     ItemDecoder,
     ItemTargets,
+    LogProbs,
     NBestLists,
     Reranker,
     TextDecoder,
-    TextScorer,
     Transform,
 )
 from mmdialog.core.dialog import Dialog, Example, Item, Split, Turn
@@ -24,13 +24,20 @@ from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry, hookimpl, load_registry
 from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, Statistics, TextMetric, Tokens
 from mmdialog.core.setup import Corpus, Setup
+from mmdialog.inference.assistant import Assistant, Reply, ScoredItem
+from mmdialog.inference.loading import load
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.pipeline.evaluating import Outcome, evaluate
+from mmdialog.pipeline.running import run
 
 __all__ = [
+    "Assistant",
     "Context",
     "Corpus",
     "DecodeOptions",
     "Decoder",
     "Dialog",
+    "DialogModel",
     "Dropout",
     "Encoded",
     "Encoder",
@@ -41,30 +48,36 @@ __all__ = [
     "Item",
     "ItemDecoder",
     "ItemTargets",
+    "LogProbs",
     "Loss",
     "Memory",
     "Metric",
     "NBestLists",
     "Options",
+    "Outcome",
     "RankingMetric",
     "Reader",
     "Recipe",
     "RecipePath",
     "Registry",
+    "Reply",
     "Reranker",
+    "ScoredItem",
     "ScoringProtocol",
     "Setup",
     "Split",
     "Statistics",
     "TextDecoder",
     "TextMetric",
-    "TextScorer",
     "Tokens",
     "Transform",
     "Turn",
     "UserError",
     "did_you_mean",
+    "evaluate",
     "hookimpl",
+    "load",
     "load_recipe",
     "load_registry",
+    "run",
 ]

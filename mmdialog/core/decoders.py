@@ -121,7 +121,7 @@ class ItemDecoder(Decoder):
         """(replies,): logits that are positive where the reply should show products."""
 
 
-TextScorer = Callable[[Sequence[Example]], list[float]]
+LogProbs = Callable[[Sequence[Example]], list[float]]
 """A trained model: the log-probability of each example's target text."""
 Transform = Callable[[Example], Example]
 
@@ -132,8 +132,8 @@ class NBestLists:
 
     examples: Sequence[Example]
     hypotheses: Sequence[Sequence[Hypothesis]]
-    score: Callable[[Sequence[int]], dict[str, float]]
-    """The metrics earned by choosing, for each example, the hypothesis at the given position."""
+    score: Callable[[Sequence[int]], float]
+    """What it earns, in the reranker's `metric`, to choose each example's hypothesis at the given position."""
 
 
 class Reranker(Component, ABC):
@@ -143,19 +143,21 @@ class Reranker(Component, ABC):
         kind = "reranker"
         n_best: PositiveInt = 20
         """How many hypotheses it gets for each reply."""
+        metric: str = "cider"
+        """The validation score to tune for."""
 
     def __init__(self, options: Options) -> None:
         """Subclasses read their options here."""
 
     @abstractmethod
-    def fit(self, train: Callable[[str, Transform], TextScorer], validation: NBestLists) -> dict[str, Any]:
+    def fit(self, train: Callable[[str, Transform], LogProbs], validation: NBestLists) -> dict[str, Any]:
         """Learn, and return JSON values that are saved with the run.
 
         `train(name, transform)` trains the recipe's model again on transformed examples, in a subfolder.
         """
 
     @abstractmethod
-    def restore(self, fitted: Mapping[str, Any], load: Callable[[str], TextScorer]) -> None:
+    def restore(self, fitted: Mapping[str, Any], load: Callable[[str], LogProbs]) -> None:
         """Take up what `fit` returned. `load(name)` gives a model that it trained."""
 
     @abstractmethod

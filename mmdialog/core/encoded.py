@@ -11,7 +11,7 @@ class Loss(NamedTuple):
     """A loss summed over a batch, and the number of things (tokens, rankings) that it was summed over."""
 
     total: Tensor
-    units: Tensor | int
+    units: Tensor | float
 
 
 @dataclass(frozen=True)

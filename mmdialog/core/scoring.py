@@ -24,6 +24,10 @@ class Metric(Component, ABC, Generic[Truth, Output]):
         kind = "metric"
 
     task: ClassVar[Literal["text", "items"]]
+    has_floor: ClassVar[bool] = True
+    """Whether to report the best score that ignoring the dialog earns, which takes some twenty more passes."""
+    runs_code: ClassVar[bool] = False
+    """True for a metric whose options name code to run. Naming it in a recipe is then not enough."""
 
     def __init__(self, options: Options) -> None:
         """Subclasses read their options here."""

@@ -26,7 +26,7 @@ class SectionOptions(Options):
 
     @model_validator(mode="after")
     def _names_are_free(self) -> Self:
-        for name in self.encoders.keys() & {"context", "grounding"}:
+        for name in self.encoders.keys() & {"utterance", "context", "grounding"}:
             raise refuse("this name stands for a section of the model. Choose another.", "encoders", name)
         return self
 

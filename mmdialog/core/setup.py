@@ -40,6 +40,9 @@ class Corpus(Protocol):
     def training_products(self) -> Iterator[Item]:
         """Each product that a training dialog names, once."""
 
+    def require(self, kind: Literal["text", "stream"], name: str, place: str) -> None:
+        """Refuse a text or stream that no dialog has, and note the dialogs that lack it."""
+
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
         """`compute`, with its rows for this corpus's photos kept on disk under JSON-like `settings`."""
 

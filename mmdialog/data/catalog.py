@@ -1,5 +1,6 @@
 """Products on disk, by id or by row."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ _RECENT_PRODUCTS = 20_000
 
 class Catalog(Mapping[str, Item]):
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._records = Records(folder / "products")
         self._find = lru_cache(_RECENT_PRODUCTS)(self._read)
 
@@ -22,6 +24,10 @@ class Catalog(Mapping[str, Item]):
     def write(folder: Path, products: Iterable[Item]) -> None:
         records = ((item.id, _ITEM.dump_json(item, exclude_defaults=True)) for item in products)
         write_records(folder / "products", records)
+
+    def copy_to(self, folder: Path) -> None:
+        for file in self._folder.glob("products.*"):
+            shutil.copyfile(file, folder / file.name)
 
     def at(self, row: int) -> Item:
         return _ITEM.validate_json(self._records[row])

@@ -28,6 +28,8 @@ class SplitSummary(BaseModel):
     replies: int = 0
     texts: int = 0
     rankings: int = 0
+    sources: dict[str, Counter[str]] = {"text": Counter(), "stream": Counter()}
+    """How many dialogs have each named text and stream."""
 
 
 class Manifest(BaseModel):
@@ -36,8 +38,6 @@ class Manifest(BaseModel):
     splits: dict[str, SplitSummary] = {}
     products: int = 0
     products_with_photo: int = 0
-    text_names: set[str] = set()
-    stream_names: set[str] = set()
     subjects: dict[str, set[str]] = {}
     fingerprints: dict[str, str] = {}
     """Digests of content, photos and streams included, that do not depend on where the files lie."""
@@ -111,8 +111,8 @@ class StoreWriter:
         summary.replies += len(replies)
         summary.texts += sum(bool(turn.text or turn.references) for turn in replies)
         summary.rankings += sum(bool(turn.candidates()) for turn in replies)
-        self.manifest.text_names.update(dialog.texts)
-        self.manifest.stream_names.update(dialog.streams)
+        summary.sources["text"].update(dialog.texts.keys())
+        summary.sources["stream"].update(dialog.streams.keys())
         for turn in dialog.turns:
             # Training is read last, so its mark stays.
             self.named_items.update(dict.fromkeys(turn.items + turn.negatives, split == "train"))

@@ -5,14 +5,14 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
 from mmdialog.core.dialog import Dialog, Item, Split
-from mmdialog.core.errors import UserError
+from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
@@ -50,6 +50,14 @@ class Store:
 
     def training_products(self) -> Iterator[Item]:
         return map(self.catalog.at, np.load(self.folder / "training_products.npy"))
+
+    def require(self, kind: Literal["text", "stream"], name: str, place: str) -> None:
+        known = {each for split in self.manifest.splits.values() for each in split.sources[kind]}
+        if name not in known:
+            raise UserError(f"{place}: no dialog in the data has a {kind} named '{name}'. {did_you_mean(name, known)}")
+        for split, summary in self.manifest.splits.items():
+            if lacking := summary.dialogs - summary.sources[kind][name]:
+                self.findings.note(f"{lacking:,} of {summary.dialogs:,} {split} dialogs have no '{name}' {kind}.")
 
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
         if not len(self.photos):

@@ -1,0 +1,37 @@
+"""The `mmdialog` command, and how it reports errors."""
+
+import logging
+from typing import Any
+
+import click
+
+from mmdialog.cli import check, evaluate, plugins, predict, recipes, run, score
+
+
+class _PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        from mmdialog.core.errors import UserError
+
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` has gone.
+        except UserError as error:
+            message = str(error)
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        click.echo(f"Error: {message}", err=True)
+        raise click.exceptions.Exit(2)
+
+
+@click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mmdialog")
+def main() -> None:
+    """Train, test and talk to multimodal dialog systems. Start with: mmdialog run umd"""
+    logger = logging.getLogger("mmdialog")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [logging.StreamHandler()]
+
+
+for module in (run, check, evaluate, predict, score, plugins, recipes):
+    main.add_command(module.command)

@@ -1,0 +1,22 @@
+"""mmdialog recipes"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("recipes")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the shipped recipes, or print one."""
+    from mmdialog.core.recipe_loading import find_recipe
+    from mmdialog.core.registry import load_registry
+    from mmdialog.reports.tables import TextTable, print_table
+
+    registry = load_registry()
+    if name:
+        click.echo(find_recipe(name, registry, Path()).read_bytes(), nl=False)
+        return
+    headlines = {each: file.read_text(encoding="utf-8").partition("\n")[0] for each, file in registry.recipes.items()}
+    rows = [[each, line.removeprefix("# ") if line.startswith("#") else ""] for each, line in headlines.items()]
+    print_table(TextTable(["recipe", "what it is"], rows))

@@ -1,0 +1,25 @@
+"""Arguments and output that several commands have in common."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mmdialog.pipeline.evaluating import Outcome
+
+overrides = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+run_folder = click.argument("run", type=click.Path(path_type=Path))
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+trust_metric_code = click.option(
+    "--trust-metric-code", is_flag=True, help="Let metrics of the `evaluate` library download and run their code."
+)
+
+
+def print_outcome(outcome: "Outcome") -> None:
+    from mmdialog.reports.tables import print_table, remarks, score_tables
+
+    for table in score_tables(outcome.metrics):
+        print_table(table)
+    click.echo("\n".join(remarks(outcome.metrics)))
+    click.echo(f"\nReport: {outcome.folder / 'report.html'}")

@@ -1,0 +1,1 @@
+"""The assistant: the one way from a dialog to a reply."""

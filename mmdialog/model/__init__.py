@@ -1,0 +1,1 @@
+"""The one model skeleton that every recipe fills in."""

@@ -1,0 +1,206 @@
+"""`DialogModel`: utterances to a context, grounding beside it, and decoders that read both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import torch
+from accelerate.utils import send_to_device
+from torch import Tensor, nn
+
+from mmdialog.core.decoders import ItemDecoder, ItemTargets, TextDecoder
+from mmdialog.core.dialog import Example, Item, Utterance
+from mmdialog.core.encoded import Encoded, Loss, Memory
+from mmdialog.core.layers import Context, Preparable
+from mmdialog.core.recipe import ModelOptions
+from mmdialog.core.registry import Registry
+from mmdialog.core.setup import Corpus, Setup
+from mmdialog.data.history import history_of
+from mmdialog.model.candidates import training_candidates
+from mmdialog.model.section import Distinct, GroundingSection, Lookup, Source, UtteranceSection
+from mmdialog.nn.padding import Padded, pad_ids
+
+
+class Inputs(NamedTuple):
+    """All that comes before the replies. Each distinct text, item, utterance and history is here once."""
+
+    utterances: list[Lookup]
+    histories: Padded
+    """Rows of `utterances`, for each distinct history."""
+    history_of_reply: Tensor
+    grounding: list[Lookup]
+
+
+class Texts(NamedTuple):
+    replies: Tensor
+    """The replies that have a text to learn."""
+    collated: Any
+
+
+class Rankings(NamedTuple):
+    shows_items: Tensor
+    replies: Tensor
+    """The replies that have candidates."""
+    candidates: Padded
+    """Rows of `own_utterances` if the ranker has its own section, else of the inputs' utterances."""
+    own_utterances: list[Lookup]
+
+
+class Batch(NamedTuple):
+    inputs: Inputs
+    texts: Texts | None
+    rankings: Rankings | None
+
+
+class DialogModel(nn.Module):
+    """A plain module: `model(model.collate(examples))` returns the losses."""
+
+    def __init__(
+        self, options: ModelOptions, registry: Registry, corpus: Corpus | None, assets: dict[str, Any] | None = None
+    ) -> None:
+        """Fit assets and fetch pretrained weights for `corpus`; or, with None, take a saved run's `assets`."""
+        super().__init__()
+        self.options = options
+        self.assets = dict(assets or {})
+        setup = Setup(registry, options.words, corpus, self.assets)
+        self.utterance = UtteranceSection(options.utterance, setup.at("utterance"), {}) if options.utterance else None
+        self.context: Context | None = None
+        widths: dict[str, int] = {}
+        if options.context and self.utterance:
+            self.context = setup.build("context", options.context, self.utterance.width)
+            widths["context"] = self.context.width
+        self.grounding = None
+        if options.grounding:
+            self.grounding = GroundingSection(options.grounding, setup.at("grounding"), widths)
+            widths = self.grounding.widths
+        text, items = options.decoders.text, options.decoders.items
+        self.text: TextDecoder | None = setup.build("decoders.text", text, widths) if text else None
+        self.items: ItemDecoder | None = None
+        self.own_item_section = None
+        if isinstance(items, ItemDecoder.Options):
+            if items.utterance:
+                self.own_item_section = UtteranceSection(items.utterance, setup.at("decoders.items.utterance"), {})
+            self.items = setup.build("decoders.items", items, widths, self._item_section.width)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def sources(self) -> Iterator[Source]:
+        if self.options.history.first:
+            yield Source("text", self.options.history.first, "model.history.first")
+        if self.grounding:
+            yield from self.grounding.sources()
+
+    def prepare(self, corpus: Corpus) -> None:
+        """Let every component check the data and fill its caches."""
+        for source in self.sources():
+            corpus.require(*source)
+        for module in self.modules():
+            if isinstance(module, Preparable):
+                module.prepare(corpus)
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        """A training batch, on the model's device."""
+        utterances: Distinct[Utterance] = Distinct()
+        rankings = self._collate_rankings(examples, utterances)
+        texts = None
+        rows = [row for row, example in enumerate(examples) if example.target and example.target.text]
+        if self.text and rows:
+            texts = Texts(torch.tensor(rows), self.text.collate([examples[row] for row in rows]))
+        batch: Batch = self.on_device(Batch(self._collate_inputs(examples, utterances), texts, rankings))
+        return batch
+
+    def forward(self, batch: Batch) -> dict[str, Loss]:
+        """Each loss term by name, already multiplied by its decoder's weight."""
+        utterances, memory = self._encode(batch.inputs)
+        encoded = [*utterances.values(), *memory.values()]
+        terms: list[tuple[str, Loss]] = []
+        decoders = self.options.decoders
+        if self.text and batch.texts and decoders.text:
+            rows = batch.texts.replies
+            with_text = {name: each.select(rows) for name, each in memory.items()}
+            terms += _weighted(self.text.loss(with_text, batch.texts.collated), decoders.text.weight)
+        if self.items and batch.rankings and decoders.items:
+            shows_items, replies, (rows, mask), own_utterances = batch.rankings
+            if self.own_item_section and own_utterances:
+                utterances = self.own_item_section(own_utterances, {})
+                encoded += utterances.values()
+            if len(replies):
+                candidates = utterances["utterance"].vector.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+            else:
+                candidates = torch.zeros(*rows.shape, self._item_section.width, device=self.device)
+            targets = ItemTargets(shows_items, replies, candidates, mask)
+            terms += _weighted(self.items.loss(memory, targets), decoders.items.weight)
+        return sum_losses([*terms, *(term for each in encoded for term in each.losses.items())])
+
+    def remember(self, examples: Sequence[Example]) -> Memory:
+        """What the decoders read for each example."""
+        return self._encode(self.on_device(self._collate_inputs(examples, Distinct())))[1]
+
+    def embed_products(self, products: Sequence[Item]) -> Tensor:
+        """(products, width): the vectors that the item decoder's queries are multiplied with."""
+        assert self.items
+        lookups = self._item_section.collate([_as_candidate(product) for product in products])
+        return self.items.embed_items(self._item_section(self.on_device(lookups), {})["utterance"].vector)
+
+    def on_device(self, collated: Any) -> Any:
+        return send_to_device(collated, self.device, non_blocking=True)
+
+    @property
+    def _item_section(self) -> UtteranceSection:
+        section = self.own_item_section or self.utterance
+        assert section
+        return section
+
+    def _collate_inputs(self, examples: Sequence[Example], utterances: Distinct[Utterance]) -> Inputs:
+        examples = [example.without_target() for example in examples]
+        histories: Distinct[tuple[int, ...]] = Distinct()
+        history_of_reply = histories.number(
+            tuple(utterances.number(history_of(example, self.options.history))) for example in examples if self.context
+        )
+        return Inputs(
+            self.utterance.collate(list(utterances)) if self.utterance and utterances else [],
+            pad_ids(list(histories)),
+            torch.tensor(history_of_reply),
+            self.grounding.collate(examples) if self.grounding else [],
+        )
+
+    def _collate_rankings(self, examples: Sequence[Example], shared: Distinct[Utterance]) -> Rankings | None:
+        ranker = self.options.decoders.items
+        if not isinstance(ranker, ItemDecoder.Options):
+            return None
+        utterances = Distinct() if self.own_item_section else shared
+        candidates = training_candidates(examples, ranker.negatives)
+        rows = pad_ids([utterances.number(map(_as_candidate, products)) for products in candidates.values()])
+        return Rankings(
+            torch.tensor([bool(example.target and example.target.items) for example in examples]),
+            torch.tensor(list(candidates), dtype=torch.int64),
+            rows,
+            self.own_item_section.collate(list(utterances)) if self.own_item_section and utterances else [],
+        )
+
+    def _encode(self, inputs: Inputs) -> tuple[Memory, Memory]:
+        utterances = self.utterance(inputs.utterances, {}) if self.utterance and inputs.utterances else {}
+        memory: dict[str, Encoded] = {}
+        if self.context:
+            joined = replace(utterances["utterance"], losses={})
+            memory["context"] = self.context(joined, *inputs.histories).select(inputs.history_of_reply)
+        return utterances, self.grounding(inputs.grounding, memory) if self.grounding else memory
+
+
+def sum_losses(terms: Sequence[tuple[str, Loss]]) -> dict[str, Loss]:
+    """Add up the terms that share a name."""
+    sums: dict[str, Loss] = {}
+    for name, loss in terms:
+        sums[name] = Loss(sums[name].total + loss.total, sums[name].units + loss.units) if name in sums else loss
+    return sums
+
+
+def _weighted(losses: dict[str, Loss], weight: float) -> list[tuple[str, Loss]]:
+    # The units are weighted too, so that a reported mean stays comparable between recipes.
+    return [(name, Loss(total * weight, units * weight)) for name, (total, units) in losses.items()]
+
+
+def _as_candidate(product: Item) -> Utterance:
+    return Utterance(product.description, product)

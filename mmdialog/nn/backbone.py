@@ -1,0 +1,109 @@
+"""Photo features from any timm model."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, Self
+
+import torch
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, field_validator
+from torch import Tensor
+
+from mmdialog.core.errors import UserError, did_you_mean
+from mmdialog.core.layers import Preparable
+from mmdialog.core.options import Options
+from mmdialog.core.setup import Corpus, PhotoFunction, Setup
+from mmdialog.data.photos import photo_pixels
+
+
+class BackboneOptions(Options):
+    backbone: str = "resnet18"
+    """A timm model's name."""
+    stage: NonNegativeInt = 1
+    """Which of its feature maps to take. For a ResNet, 1 is `layer1`."""
+    size: int = Field(default=64, ge=8, le=1024)
+    """Photos are scaled to fit a square of this many pixels."""
+    pretrained: bool = True
+    frozen: bool = False
+    """A frozen backbone runs once per photo, and its features are cached."""
+
+    @field_validator("backbone")
+    @classmethod
+    def _is_in_timm(cls, name: str) -> str:
+        import timm
+
+        architecture, _, weights = name.partition(".")
+        known = timm.list_pretrained() if weights else timm.list_models()
+        if name not in known:
+            nearest = did_you_mean(name, timm.list_pretrained(f"{architecture}.*") or timm.list_models())
+            hint = nearest if len(nearest) < 200 else "timm.list_models() names those that it has."
+            raise ValueError(f"timm has no model '{name}'. {hint}")
+        return name
+
+
+class Backbone(Preparable):
+    """`collate` turns photo files into a tensor, and `forward` turns that into feature maps of `shape`."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, options: BackboneOptions, setup: Setup) -> None:
+        super().__init__()
+        self.options = options
+        self.network = _create_network(options, setup)
+        config = self.network.pretrained_cfg
+        self.register_buffer("mean", torch.tensor(config["mean"]).view(-1, 1, 1) * 255)
+        self.register_buffer("std", torch.tensor(config["std"]).view(-1, 1, 1) * 255)
+        self.network.requires_grad_(not options.frozen).eval()
+        with torch.no_grad():
+            blank = torch.zeros(1, options.size, options.size, 3, dtype=torch.uint8)
+            self.shape = self._features(blank).shape[1:]
+        self.train()
+        self._rows_of: PhotoFunction | None = None
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(mode and not self.options.frozen)
+
+    def prepare(self, corpus: Corpus) -> None:
+        settings: list[object] = [self.options.size]
+        if self.options.frozen:
+            weights = hashlib.sha256()
+            for tensor in self.state_dict().values():
+                weights.update(tensor.cpu().numpy().tobytes())
+            settings += [self.options.backbone, self.options.stage, weights.hexdigest()]
+        self._rows_of = corpus.cache_photos(settings, self._compute_rows)
+
+    def collate(self, files: Sequence[str]) -> Tensor:
+        return torch.from_numpy((self._rows_of or self._compute_rows)(files))
+
+    def forward(self, collated: Tensor) -> Tensor:
+        """(photos, channels, height, width)"""
+        return collated if self.options.frozen else self._features(collated)
+
+    def _compute_rows(self, files: Sequence[str]) -> NDArray[Any]:
+        pixels = photo_pixels(files, self.options.size)
+        if not self.options.frozen:
+            return pixels
+        with torch.no_grad(), torch.autocast(self.mean.device.type, enabled=False):
+            return self._features(torch.from_numpy(pixels).to(self.mean.device)).contiguous().cpu().numpy()
+
+    def _features(self, pixels: Tensor) -> Tensor:
+        maps: Tensor = self.network((pixels.permute(0, 3, 1, 2) - self.mean) / self.std)[0]
+        return maps.permute(0, 3, 1, 2) if getattr(self.network, "output_fmt", None) == "NHWC" else maps
+
+
+def _create_network(options: BackboneOptions, setup: Setup) -> Any:
+    import timm
+
+    config = timm.get_pretrained_cfg(options.backbone)
+    size = {"img_size": options.size} if config and config.fixed_input_size else {}
+    pretrained = options.pretrained and setup.pretrained
+    try:
+        return timm.create_model(options.backbone, pretrained, features_only=True, out_indices=(options.stage,), **size)  # type: ignore[arg-type]
+    except (IndexError, AssertionError):
+        raise UserError(f"{setup.place}.stage: '{options.backbone}' has no stage {options.stage}. Lower it.") from None
+    except (OSError, RuntimeError) as error:
+        way_out = f"Connect to huggingface.co once, or set {setup.place}.pretrained=false." if pretrained else ""
+        raise UserError(
+            f"The backbone '{options.backbone}' could not be loaded: {str(error)[:120]}\n{way_out}"
+        ) from None

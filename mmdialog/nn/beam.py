@@ -1,0 +1,67 @@
+"""Batched beam search that knows only a step function."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from mmdialog.core.decoders import DecodeOptions
+
+State = tuple[Tensor, ...]
+"""Tensors with one row for each live hypothesis."""
+Step = Callable[[Tensor, State], tuple[Tensor, State]]
+"""Maps the last tokens (rows,) and the state to log-probabilities (rows, vocabulary) and the next state."""
+
+
+def beam_search(
+    step: Step, first: Tensor, state: State, end: int, banned: Sequence[int], options: DecodeOptions, n_best: int
+) -> list[list[tuple[list[int], float]]]:
+    """For each of the tokens in `first` (replies,), up to `n_best` token lists with their scores, best first.
+
+    A score is the log-probability plus the length bonus for each token, the end token included. Every live
+    hypothesis may end at every step, so `n_best` may exceed the beam. A beam of one is plain greedy decoding:
+    it ends only when the end token is the likeliest. Replies have from 1 to `max_length` tokens.
+    """
+    longest, bonus, device = options.max_length, options.length_bonus, first.device
+    ended_scores = torch.full((len(first), n_best), -torch.inf, device=device)
+    ended_tokens = torch.full((len(first), n_best, longest), end, device=device)
+    never_continue = torch.tensor([end, *banned], device=device)
+    live = torch.arange(len(first), device=device)
+    scores = torch.zeros(len(first), 1, device=device)
+    tokens = torch.full((len(first), 1, longest), end, device=device)
+    last = first
+    for length in range(longest + 1):
+        log_probs, state = step(last, state)
+        log_probs = log_probs.float().unflatten(0, scores.shape)
+        endings = scores + log_probs[..., end] + bonus
+        log_probs.index_fill_(-1, never_continue, -torch.inf)
+        word_scores, words = log_probs.topk(min(options.beam, log_probs.shape[-1]))
+        continuations = (scores[..., None] + word_scores + bonus).flatten(1)
+        if options.beam == 1 and 0 < length < longest:
+            ends_here = endings >= continuations
+            endings = endings.masked_fill(~ends_here, -torch.inf)
+            continuations = continuations.masked_fill(ends_here, -torch.inf)
+        if length > 0:
+            ended_scores[live], kept = torch.cat([ended_scores[live], endings], dim=1).topk(n_best)
+            ended_tokens[live] = torch.cat([ended_tokens[live], tokens], dim=1).take_along_dim(kept[..., None], 1)
+        if length == longest:
+            break
+        best, chosen = continuations.topk(min(options.beam, continuations.shape[1]))
+        # A reply leaves the batch once not even certain words could lift a hypothesis into its list.
+        hopeful = (best[:, 0] + max(bonus, 0) * (longest - length) > ended_scores[live, -1]).nonzero()[:, 0]
+        if not len(hopeful):
+            break
+        parents = (hopeful[:, None] * scores.shape[1] + chosen[hopeful] // words.shape[-1]).flatten()
+        live, scores = live[hopeful], best[hopeful]
+        last = words.flatten(1).gather(1, chosen)[hopeful].flatten()
+        state = tuple(part.index_select(0, parents) for part in state)
+        tokens = tokens.flatten(0, 1)[parents].unflatten(0, scores.shape)
+        tokens[..., length] = last.view_as(scores)
+    return [
+        [
+            ([token for token in ids if token != end], score)
+            for ids, score in zip(*lists, strict=True)
+            if score > -torch.inf
+        ]
+        for lists in zip(ended_tokens.tolist(), ended_scores.tolist(), strict=True)
+    ]

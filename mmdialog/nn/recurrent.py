@@ -1,0 +1,54 @@
+"""A stack of LSTM or GRU layers that padding cannot influence."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from mmdialog.core.encoded import Encoded
+
+Cell = Literal["lstm", "gru"]
+CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
+
+
+class Recurrent(nn.Module):
+    """Each direction is its own forward RNN, and the backward one reads each row mirrored within its length.
+
+    Padding then always comes last, so no packing is needed: packing wants lengths on the host, and on a
+    CPU it gives up the fused kernel.
+    """
+
+    def __init__(
+        self, cell: Cell, input_width: int, hidden: int, layers: int, bidirectional: bool, dropout: float
+    ) -> None:
+        super().__init__()
+        self.width = hidden * (2 if bidirectional else 1)
+        widths = [input_width] + [self.width] * (layers - 1)
+        self.forwards = nn.ModuleList(CELLS[cell](width, hidden, batch_first=True) for width in widths)
+        self.backwards = nn.ModuleList(
+            CELLS[cell](width, hidden, batch_first=True) for width in widths if bidirectional
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> Encoded:
+        """inputs (rows, steps, width); `mask` is True at real steps. `vector` holds each direction's last state."""
+        rows, steps = mask.shape
+        starts = torch.arange(rows, device=mask.device)[:, None] * steps
+        lengths = mask.sum(dim=1, keepdim=True)
+        last = starts + lengths - 1
+        mirrored = starts + (lengths - 1 - torch.arange(steps, device=mask.device)) % steps
+        states = inputs
+        for depth, forward in enumerate(self.forwards):
+            below = self.dropout(states)
+            states = forward(below)[0]
+            vector = _take(states, last)
+            if self.backwards:
+                backward = self.backwards[depth](_take(below, mirrored))[0]
+                states = torch.cat([states, _take(backward, mirrored)], dim=-1)
+                vector = torch.cat([vector, _take(backward, last)], dim=-1)
+        return Encoded(vector.squeeze(1), states, mask)
+
+
+def _take(states: Tensor, positions: Tensor) -> Tensor:
+    """The states at `positions` (rows, n), which count through all rows' steps."""
+    return states.flatten(0, 1).index_select(0, positions.flatten()).view(*positions.shape, -1)

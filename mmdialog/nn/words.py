@@ -1,0 +1,102 @@
+"""The shared word embedding, and the base of encoders that run an RNN over it."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from mmdialog.core.encoded import Encoded
+from mmdialog.core.layers import Encoder
+from mmdialog.core.options import Dropout
+from mmdialog.core.setup import Setup
+from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words
+from mmdialog.nn.padding import Padded, pad_ids
+from mmdialog.nn.recurrent import Cell, Recurrent
+
+__all__ = ["END", "PAD", "START", "UNKNOWN", "WordRnnEncoder", "Words"]
+
+_STEPS_WORTH_A_CALL = 512
+
+
+class Words(nn.Embedding):
+    """An embedding with its vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(len(vocabulary), vocabulary.options.embedding, padding_idx=PAD)
+        self.vocabulary = vocabulary
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        """The model's one embedding, over the words of the training data."""
+        words = setup.asset("vocabulary", lambda corpus: frequent_words(corpus, setup.words))
+        return setup.shared("words", lambda: cls(Vocabulary(words, setup.words)))
+
+
+class WordRnnEncoder(Encoder):
+    """Runs an RNN over each text's words. `encode` returns its states, and its last state as the vector."""
+
+    class Options(Encoder.Options):
+        cell: Cell = "lstm"
+        hidden: PositiveInt = 128
+        """Cells in each direction."""
+        layers: PositiveInt = 1
+        bidirectional: bool = True
+        dropout: Dropout = 0.0
+        """On each layer's input."""
+
+    reads = "text"
+
+    def __init__(self, options: Options, setup: Setup, query_width: int | None) -> None:
+        super().__init__(options, setup, query_width)
+        self.words = Words.of(setup)
+        self.rnn = Recurrent(
+            options.cell,
+            self.words.embedding_dim,
+            options.hidden,
+            options.layers,
+            options.bidirectional,
+            options.dropout,
+        )
+        self.width = self.rnn.width
+
+    def collate(self, values: Sequence[str]) -> tuple[list[Padded], Tensor]:
+        """The texts in groups of like length, so that little padding is computed; and where each one went."""
+        texts = [self.words.vocabulary.encode(text) or [UNKNOWN] for text in values]
+        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        return list(map(pad_ids, _by_length([texts[row] for row in order]))), torch.tensor(order).argsort()
+
+    def encode(self, table: tuple[list[Padded], Tensor]) -> Encoded:
+        groups, places = table
+        parts = [self.summarise(self.rnn(self.words(ids), mask)) for ids, mask in groups]
+        return _stacked(parts).select(places)
+
+    def summarise(self, read: Encoded) -> Encoded:
+        """Override this to sum up the RNN's states in another way."""
+        return read
+
+
+def _by_length(texts: list[list[int]]) -> list[list[list[int]]]:
+    """Splits texts, shortest first, wherever that saves more padding than another RNN call costs."""
+    savings = [count * (len(texts[-1]) - len(text)) for count, text in enumerate(texts, 1)]
+    if max(savings) < _STEPS_WORTH_A_CALL:
+        return [texts]
+    cut = savings.index(max(savings)) + 1
+    return _by_length(texts[:cut]) + _by_length(texts[cut:])
+
+
+def _stacked(parts: list[Encoded]) -> Encoded:
+    def joined(tensors: list[Tensor | None]) -> Tensor | None:
+        real = [each for each in tensors if each is not None]
+        steps = max((each.shape[1] for each in real), default=0)
+        padded = [pad(each, (0, 0) * (each.ndim - 2) + (0, steps - each.shape[1])) for each in real]
+        return torch.cat(padded) if real else None
+
+    return Encoded(
+        torch.cat([part.vector for part in parts]),
+        joined([part.states for part in parts]),
+        joined([part.mask for part in parts]),
+        joined([part.weights for part in parts]),
+    )

@@ -1,0 +1,1 @@
+"""Whole jobs, from a recipe or a run folder to results."""

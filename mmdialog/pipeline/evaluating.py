@@ -1,0 +1,132 @@
+"""Tests a trained model, and writes its predictions, scores and report."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mmdialog.core.dialog import Example
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.findings import Findings
+from mmdialog.core.progress import progress
+from mmdialog.core.recipe_loading import Overrides
+from mmdialog.core.registry import Registry, load_registry
+from mmdialog.data.cache import digest
+from mmdialog.data.examples import batched
+from mmdialog.data.history import question_of
+from mmdialog.data.preparing import refuse_shared_subjects
+from mmdialog.inference.assistant import Assistant, Reply
+from mmdialog.inference.loading import open_assistant, saved_recipe
+from mmdialog.pipeline.checking import Job, prepare_job
+from mmdialog.pipeline.controls import shuffled
+from mmdialog.reports.html import render_report
+from mmdialog.reports.tables import TextTable
+from mmdialog.runs.claiming import locked
+from mmdialog.runs.folder import RunFolder
+from mmdialog.scoring.floors import TrainingHabits
+from mmdialog.scoring.results import RankingCase, Results, TextCase, score_cases
+
+_REPLIES_IN_REPORT = 30
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    metrics: Results
+
+
+def evaluate(
+    folder: str | Path,
+    overrides: Overrides = (),
+    out: str | Path | None = None,
+    *,
+    registry: Registry | None = None,
+    trust_metric_code: bool = False,
+) -> Outcome:
+    """Test a run again, with other `data`, `decode` or `test` settings. The run's own results stay as they are."""
+    registry = registry or load_registry()
+    run = RunFolder(Path(folder))
+    recipe = saved_recipe(run, overrides, ("data", "decode", "test"), registry)
+    job = prepare_job(recipe, registry, trust_metric_code)
+    job.require_splits("test")
+    manifest = job.store.manifest
+    refuse_shared_subjects(set(run.info().training_subjects), manifest.subjects["test"], "test")
+    assistant = open_assistant(run, recipe, registry, job.store)
+    name = digest([recipe.as_data(), manifest.fingerprints, read_json(run.require(run.history_file))])[:8]
+    target = RunFolder(Path(out) if out else run.path / "evaluations" / name)
+    if out and target.path.exists() and any(target.path.iterdir()):
+        raise UserError(f"{out} is not empty. Choose an empty or new folder for --out.")
+    with locked(target.path):
+        target.write_recipe(recipe)
+        return score_test_split(job, assistant, run, target, {})
+
+
+def score_test_split(
+    job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float]
+) -> Outcome:
+    recipe, protocol = job.recipe, job.scoring.protocol
+    split = job.store.examples("test")
+    examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
+    candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
+    asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
+    started = time.perf_counter()
+    replies = answer_all(assistant, asked, candidates, "Testing")
+    timing = {**timing, "replies_per_second": len(replies) / (time.perf_counter() - started)}
+
+    results = _score(job, examples, candidates, replies)
+    results.timing, results.notes = timing, job.store.findings.lines()
+    if recipe.test.shuffle:
+        results.notes.append(f"This is a control: {recipe.test.shuffle} were shuffled between the test examples.")
+    if recipe.model.reranker:
+        results.reranker = read_json(run.reranker_file)
+
+    pairs = list(zip(examples, replies, strict=True))
+    write_text(out.predictions_file, "".join(_prediction_line(*pair) for pair in pairs))
+    job.registry.build(recipe.data, Findings()).write({example.id: reply.text for example, reply in pairs}, out.path)
+    rows = [
+        [example.id, question_of(example), reply.text, " | ".join(references_of(example))]
+        for example, reply in pairs[:_REPLIES_IN_REPORT]
+    ]
+    shown = TextTable(["id", "the user said", "reply", "reference"], rows)
+    recipe_text = out.recipe_file.read_text(encoding="utf-8")
+    write_text(out.report_file, render_report(run.path.name, results, read_json(run.history_file), shown, recipe_text))
+    write_json(out.metrics_file, results.model_dump())
+    return Outcome(out.path, results)
+
+
+def answer_all(
+    assistant: Assistant, examples: Sequence[Example], candidates: Sequence[Sequence[str]], label: str
+) -> list[Reply]:
+    size, replies = assistant.options.batch_size, []
+    with progress(label, len(examples)) as advance:
+        for batch, ids in zip(batched(examples, size), batched(candidates, size), strict=True):
+            replies += assistant.answer(batch, ids)
+            advance(len(batch))
+    return replies
+
+
+def references_of(example: Example) -> tuple[str, ...]:
+    assert example.target
+    return example.target.references or ((example.target.text,) if example.target.text else ())
+
+
+def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]], replies: list[Reply]) -> Results:
+    texts, rankings = [], []
+    for example, ids, reply in zip(examples, candidates, replies, strict=True):
+        assert example.target
+        tag = example.target.tag
+        if job.recipe.model.decoders.text and (references := references_of(example)):
+            texts.append(TextCase(tag, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
+        if scores := {item.id: item.score for item in reply.items}:
+            rankings.append(RankingCase(tag, [example.product(each) for each in ids], [scores[each] for each in ids]))
+    habits = TrainingHabits(job.store.examples("train"))
+    return score_cases(texts, rankings, job.scoring, habits, reranked=job.recipe.model.reranker is not None)
+
+
+def _prediction_line(example: Example, reply: Reply) -> str:
+    assert example.target
+    truth = {"tag": example.target.tag, "references": references_of(example), "right_items": example.target.items}
+    line = {"id": example.id, **reply.as_data(), **{key: value for key, value in truth.items() if value}}
+    return json.dumps(line, ensure_ascii=False) + "\n"

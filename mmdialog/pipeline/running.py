@@ -1,0 +1,140 @@
+"""`run`: prepare, train, test, report. Each stage that is already done is picked up, not repeated."""
+
+import logging
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import torch
+
+from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
+from mmdialog.core.dialog import Dialog
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe_loading import Overrides
+from mmdialog.core.registry import Registry, load_registry
+from mmdialog.data.cache import build_whole
+from mmdialog.inference.loading import open_assistant, open_log_probs
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.pipeline.checking import Job, prepare_training
+from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
+from mmdialog.runs.checkpoint import TrainingState
+from mmdialog.runs.claiming import claim, claim_named
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.tensors import save_tensors
+from mmdialog.scoring.results import Results
+from mmdialog.scoring.scorer import TextScorer
+from mmdialog.training.loop import Trainer
+from mmdialog.training.losses import mean_losses
+
+logger = logging.getLogger(__name__)
+_SAMPLE_DIALOGS = 3
+
+
+def run(
+    recipe: str | Path | Recipe,
+    overrides: Overrides = (),
+    out: str | Path | None = None,
+    *,
+    registry: Registry | None = None,
+    trust_metric_code: bool = False,
+) -> Outcome:
+    """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
+    registry = registry or load_registry()
+    job = prepare_training(recipe, overrides, registry, trust_metric_code)
+    model = job.new_model()
+    identity = job.recipe, job.store.manifest.fingerprints, registry
+    name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
+    with claim(Path(out), *identity) if out else claim_named(name, *identity) as folder:
+        if folder.metrics_file.exists():
+            logger.info("%s already holds this run, finished.", folder.path)
+            return Outcome(folder.path, Results.model_validate(read_json(folder.metrics_file)))
+        _begin(job, model, folder)
+        with _logging_to(folder.log_file):
+            for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
+                logger.info("%s", line)
+            state = _train(job, model, folder, lambda example: example)
+            del model  # Testing uses the best weights as they were saved, and may need the memory.
+            logger.info("Testing the weights of epoch %d.", state.best().epoch)
+            if job.recipe.model.reranker and not folder.reranker_file.exists():
+                _fit_reranker(job, job.recipe.model.reranker, folder)
+            assistant = open_assistant(folder, job.recipe, registry, job.store)
+            if assistant.model.items and len(job.store.catalog) and not folder.vectors_file.exists():
+                save_tensors(folder.vectors_file, {"vectors": assistant.product_vectors})
+            timing = {"train_examples_per_second": state.examples / state.seconds, "train_seconds": state.seconds}
+            return score_test_split(job, assistant, folder, folder, timing)
+
+
+def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
+    manifest = job.store.manifest
+    folder.describe(job.recipe, manifest.fingerprints, manifest.subjects["train"])
+    if not folder.checkpoint_file.exists():
+        write_json(folder.assets_file, model.assets)
+        write_text(folder.sample_file, "".join(map(_opening, islice(job.store.dialogs("valid"), _SAMPLE_DIALOGS))))
+        shutil.rmtree(folder.catalog_folder, ignore_errors=True)
+        build_whole(folder.catalog_folder, job.store.catalog.copy_to)
+
+
+def _opening(dialog: Dialog) -> str:
+    """A JSONL line with the dialog up to the user's first words, for trying the run."""
+    speakers = [turn.speaker for turn in dialog.turns]
+    if "user" not in speakers:
+        return ""
+    opening = dialog.model_copy(update={"turns": dialog.turns[: speakers.index("user") + 1]})
+    return opening.model_dump_json(exclude_defaults=True) + "\n"
+
+
+def _train(job: Job, model: DialogModel, folder: RunFolder, transform: Transform) -> TrainingState:
+    options, valid = job.recipe.train, job.store.examples("valid")
+    part_size = math.ceil(options.batch_size / options.accumulation)
+    try:
+        trainer = Trainer(model, job.store.examples("train"), transform, options, folder)
+        return trainer.train(lambda trained: mean_losses(trained, map(transform, valid), len(valid), part_size))
+    except torch.OutOfMemoryError:
+        raise UserError("The GPU ran out of memory. Raise train.accumulation, or lower train.batch_size.") from None
+
+
+def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
+    def train(name: str, transform: Transform) -> LogProbs:
+        logger.info("Training the reranker's %s model.", name)
+        plain = job.recipe.model_copy(update={"model": job.recipe.model.model_copy(update={"reranker": None})})
+        subjob = replace(job, recipe=plain)
+        with claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry) as subfolder:
+            model = subjob.new_model()
+            _begin(subjob, model, subfolder)
+            _train(subjob, model, subfolder, transform)
+        return open_log_probs(subfolder, plain, job.registry, job.store)
+
+    assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)
+    examples = [example for example in job.store.examples("valid") if references_of(example)]
+    lists = [reply.hypotheses for reply in answer_all(assistant, examples, [()] * len(examples), "Decoding validation")]
+    metric = job.scoring.metric_behind(options.metric, "model.reranker.metric")
+    scorer = TextScorer([metric], [references_of(example) for example in examples], job.scoring.protocol)
+    texts = [[hypothesis.text for hypothesis in hypotheses] for hypotheses in lists]
+
+    def score(choices: Sequence[int]) -> float:
+        return scorer.score([each[choice] for each, choice in zip(texts, choices, strict=True)])[options.metric]
+
+    validation = NBestLists([example.without_target() for example in examples], lists, score)
+    write_json(folder.reranker_file, job.registry.build(options).fit(train, validation))
+
+
+@contextmanager
+def _logging_to(file: Path) -> Iterator[None]:
+    handler = logging.FileHandler(file, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    package = logging.getLogger("mmdialog")
+    level = package.level
+    package.addHandler(handler)
+    package.setLevel(min(package.getEffectiveLevel(), logging.INFO))
+    try:
+        yield
+    finally:
+        package.setLevel(level)
+        package.removeHandler(handler)
+        handler.close()

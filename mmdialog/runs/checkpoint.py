@@ -1,0 +1,60 @@
+"""All that is needed to continue training exactly, in one file that is replaced whole."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from mmdialog.runs.tensors import load_tensors, save_tensors, set_weights, weights_of
+
+
+class EpochRecord(BaseModel):
+    epoch: int
+    step: int
+    train: dict[str, float]
+    """The mean of each loss term, and as `loss` their sum per example."""
+    valid: dict[str, float]
+
+
+class TrainingState(BaseModel):
+    step: int = 0
+    examples: int = 0
+    seconds: float = 0.0
+    """Spent in training steps, without validation and saving."""
+    history: list[EpochRecord] = []
+    epoch_sums: dict[str, tuple[float, float]] = {}
+    """The unfinished epoch's loss totals and units."""
+    loss_scaler: dict[str, Any] = {}
+
+    def best(self) -> EpochRecord:
+        return min(self.history, key=lambda record: record.valid["loss"])
+
+
+def save_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in weights_of(model).items()}
+    for parameter, moments in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{parameter}/{name}": tensor for name, tensor in moments.items()}
+    tensors["random/cpu"] = torch.get_rng_state()
+    if next(model.parameters()).is_cuda:
+        tensors["random/cuda"] = torch.cuda.get_rng_state()
+    save_tensors(file, tensors, {"state": state.model_dump_json()})
+
+
+def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer) -> TrainingState:
+    tensors, metadata = load_tensors(file)
+    parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        part, _, name = key.rpartition("/")
+        parts[part][name] = tensor
+    set_weights(model, parts.pop("model"), file)
+    random = parts.pop("random")
+    torch.set_rng_state(random["cpu"])
+    if "cuda" in random and next(model.parameters()).is_cuda:
+        torch.cuda.set_rng_state(random["cuda"])
+    moments = {int(part.removeprefix("optimizer/")): values for part, values in parts.items()}
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
+    return TrainingState.model_validate_json(metadata["state"])

@@ -1,0 +1,95 @@
+"""The files of one run."""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from mmdialog.core.errors import UserError, describe
+from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe_loading import Overrides, load_recipe
+from mmdialog.core.registry import Registry
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.runs.tensors import load_tensors, set_weights
+
+FORMAT = 1
+
+
+class RunInfo(BaseModel):
+    format: int = FORMAT
+    versions: dict[str, str]
+    fingerprints: dict[str, str]
+    """Digests of the catalog and of each split."""
+    training_subjects: list[str]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.info_file = path / "run.json"
+        self.recipe_file = path / "recipe.yaml"
+        self.assets_file = path / "assets.json"
+        self.weights_file = path / "weights.safetensors"
+        self.checkpoint_file = path / "checkpoint.safetensors"
+        self.history_file = path / "history.json"
+        self.catalog_folder = path / "catalog"
+        self.vectors_file = path / "product_vectors.safetensors"
+        self.reranker_file = path / "reranker.json"
+        self.predictions_file = path / "predictions.jsonl"
+        self.report_file = path / "report.html"
+        self.metrics_file = path / "metrics.json"
+        """Written last, so it marks a finished run."""
+        self.sample_file = path / "sample.jsonl"
+        self.log_file = path / "log.txt"
+
+    def describe(self, recipe: Recipe, fingerprints: dict[str, str], training_subjects: set[str]) -> None:
+        versions = {name: version(name) for name in ("mmdialog", "torch", "timm", "accelerate")}
+        info = RunInfo(
+            versions={"python": platform.python_version(), **versions},
+            fingerprints=fingerprints,
+            training_subjects=sorted(training_subjects),
+        )
+        write_json(self.info_file, info.model_dump())
+        self.write_recipe(recipe)
+
+    def write_recipe(self, recipe: Recipe) -> None:
+        write_text(self.recipe_file, yaml.safe_dump(recipe.as_data(), sort_keys=False, allow_unicode=True))
+
+    def info(self) -> RunInfo:
+        if not self.info_file.is_file():
+            raise UserError(f"{self.path} is not a run folder: it has no run.json. `mmdialog run` makes one.")
+        saved = read_json(self.info_file)
+        if isinstance(saved, dict) and saved.get("format") != FORMAT:
+            raise UserError(
+                f"{self.path} has format {saved.get('format')}, and this mmdialog reads format {FORMAT}. Upgrade it."
+            )
+        try:
+            return RunInfo.model_validate(saved)
+        except ValidationError as error:
+            raise UserError(f"{self.info_file}: {describe(error)}") from None
+
+    def recipe(self, registry: Registry, overrides: Overrides = ()) -> Recipe:
+        self.info()
+        return load_recipe(self.recipe_file, overrides, registry)
+
+    def model(self, recipe: Recipe, registry: Registry) -> DialogModel:
+        """The model at its best validation loss, in evaluation mode. Nothing is downloaded."""
+        self.require(self.weights_file)
+        assets: dict[str, Any] = read_json(self.assets_file)
+        model = DialogModel(recipe.model, registry, None, assets)
+        set_weights(model, load_tensors(self.weights_file)[0], self.weights_file)
+        return model.eval()
+
+    def require(self, file: Path) -> Path:
+        if not file.exists():
+            raise UserError(f"{self.path} has no {file.name} yet. Repeat its `mmdialog run` command to finish it.")
+        return file
+
+    def forget_results(self) -> None:
+        """Remove what was made from the weights, before they change."""
+        for file in (self.metrics_file, self.vectors_file, self.reranker_file, self.predictions_file, self.report_file):
+            file.unlink(missing_ok=True)

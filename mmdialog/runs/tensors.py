@@ -1,0 +1,50 @@
+"""Weights and other tensors on disk."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import replacing
+
+
+def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
+    # cuDNN keeps an RNN's weights in one block, and safetensors refuses tensors that share memory.
+    copies = {name: each.detach().to("cpu", copy=True).contiguous() for name, each in tensors.items()}
+    try:
+        with replacing(file) as partial:
+            save_file(copies, partial, metadata)
+    except SafetensorError as error:
+        raise UserError(f"{file} could not be written, so its last version stays: {error}") from None
+
+
+def load_tensors(file: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The file's tensors and its metadata."""
+    try:
+        with safe_open(file, framework="pt") as opened:
+            names = opened.keys()
+            return {name: opened.get_tensor(name).clone() for name in names}, opened.metadata() or {}
+    except SafetensorError as error:
+        raise UserError(f"{file} is damaged ({error}). Copy it again, or train anew.") from None
+
+
+def weights_of(model: nn.Module) -> dict[str, Tensor]:
+    """The model's state, with a tensor that modules share listed once."""
+    first_names: dict[int, tuple[str, Tensor]] = {}
+    for name, tensor in model.state_dict(keep_vars=True).items():
+        first_names.setdefault(id(tensor), (name, tensor))
+    return dict(first_names.values())
+
+
+def set_weights(model: nn.Module, saved: Mapping[str, Tensor], file: Path) -> None:
+    weights = weights_of(model)
+    for name in sorted(weights.keys() | saved.keys()):
+        if name not in weights or name not in saved or weights[name].shape != saved[name].shape:
+            raise UserError(f"{file}: the weight {name} does not fit the model that the run's recipe describes.")
+    with torch.no_grad():
+        for name, tensor in weights.items():
+            tensor.copy_(saved[name])

@@ -1,0 +1,151 @@
+"""Trains a model until its epochs or its patience run out, and resumes where it was stopped."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Callable
+from itertools import islice
+from threading import Event
+
+import torch
+from accelerate import Accelerator
+from accelerate.state import AcceleratorState
+
+from mmdialog.core.decoders import Transform
+from mmdialog.core.dialog import Example
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import write_json
+from mmdialog.core.progress import progress
+from mmdialog.core.recipe import TrainOptions
+from mmdialog.data.examples import Examples, batched
+from mmdialog.model.devices import pick_device, pick_precision
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, save_checkpoint
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.tensors import save_tensors, weights_of
+from mmdialog.training.interrupts import stop_requests
+from mmdialog.training.losses import LossMeter
+from mmdialog.training.schedule import learning_rate
+
+logger = logging.getLogger(__name__)
+Validate = Callable[[DialogModel], dict[str, float]]
+"""Returns the model's validation losses. The lowest `loss` marks the weights to keep."""
+
+
+class Trainer:
+    def __init__(
+        self, model: DialogModel, examples: Examples, transform: Transform, options: TrainOptions, folder: RunFolder
+    ) -> None:
+        self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
+        self.accelerator = _accelerator(options)
+        model.to(self.accelerator.device)
+        self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        optimizer = torch.optim.AdamW(self.parameters, weight_decay=options.weight_decay, fused=True)
+        self.state = TrainingState()
+        if folder.checkpoint_file.exists():
+            self.state = load_checkpoint(folder.checkpoint_file, model, optimizer)
+            logger.info("Resuming from step %s.", f"{self.state.step:,}")
+        if self.accelerator.scaler and self.state.loss_scaler:
+            self.accelerator.scaler.load_state_dict(self.state.loss_scaler)
+        self.model, self.optimizer = self.accelerator.prepare(model, optimizer)
+        self.meter = LossMeter(self.state.epoch_sums)
+        self.steps_per_epoch = math.ceil(len(examples) / options.batch_size)
+        self.total_steps = options.epochs * self.steps_per_epoch
+        self.total_steps = min(self.total_steps, options.max_steps or self.total_steps)
+
+    def train(self, validate: Validate) -> TrainingState:
+        with stop_requests() as stop:
+            while self._validated_step() < self.total_steps and not self._out_of_patience():
+                epoch = self._validated_step() // self.steps_per_epoch
+                self._train_epoch(epoch, stop)
+                self._validate(epoch, validate)
+                self._checkpoint(stop)
+        write_json(self.folder.history_file, [record.model_dump() for record in self.state.history])
+        return self.state
+
+    def _train_epoch(self, epoch: int, stop: Event) -> None:
+        options, state = self.options, self.state
+        done = state.step - epoch * self.steps_per_epoch
+        steps = min(self.steps_per_epoch, self.total_steps - epoch * self.steps_per_epoch)
+        examples = map(self.transform, self.examples.shuffled(options.seed, epoch, skip=done * options.batch_size))
+        self.model.train()
+        since = time.perf_counter()
+        with progress(f"Epoch {epoch + 1}/{options.epochs}", steps, done) as advance:
+            for batch in islice(batched(examples, options.batch_size), steps - done):
+                self._step(batch)
+                advance(1)
+                elapsed = time.perf_counter() - since
+                if stop.is_set() or elapsed > 60 * options.checkpoint_minutes:
+                    state.seconds += elapsed
+                    self._checkpoint(stop)
+                    since = time.perf_counter()
+        state.seconds += time.perf_counter() - since
+
+    def _step(self, batch: list[Example]) -> None:
+        for part in batched(batch, math.ceil(self.options.batch_size / self.options.accumulation)):
+            losses = self.model(self.model.collate(part))
+            # Every term is divided by the whole batch's examples, so how it is split cannot change the gradient.
+            if losses:
+                self.accelerator.backward(sum(loss.total for loss in losses.values()) / len(batch))
+            self.meter.add(losses, len(part))
+        if any(parameter.grad is not None for parameter in self.parameters):
+            if self.options.clip_norm:
+                self.accelerator.clip_grad_norm_(self.parameters, self.options.clip_norm)
+            for group in self.optimizer.param_groups:
+                group["lr"] = learning_rate(self.options, self.state.step, self.total_steps)
+            self.optimizer.step()
+            self.optimizer.zero_grad()
+        self.state.step += 1
+        self.state.examples += len(batch)
+
+    def _validate(self, epoch: int, validate: Validate) -> None:
+        valid = validate(self.model.eval())
+        if not math.isfinite(valid["loss"]):
+            raise self._diverged()
+        record = EpochRecord(epoch=epoch + 1, step=self.state.step, train=self.meter.means(), valid=valid)
+        self.state.history.append(record)
+        self.meter = LossMeter()
+        if is_best := self.state.best() is record:
+            save_tensors(self.folder.weights_file, weights_of(self.model))
+        terms = ", ".join(f"{name} {value:.3f}" for name, value in valid.items() if name != "loss")
+        logger.info(
+            "Epoch %d: training loss %.3f, validation loss %.3f (%s)%s",
+            *(record.epoch, record.train["loss"], valid["loss"], terms, ", the best so far" if is_best else ""),
+        )
+
+    def _checkpoint(self, stop: Event) -> None:
+        if not all(parameter.isfinite().all() for parameter in self.parameters):
+            raise self._diverged()
+        self.state.epoch_sums = self.meter.sums()
+        self.state.loss_scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
+        save_checkpoint(self.folder.checkpoint_file, self.model, self.optimizer, self.state)
+        if stop.is_set():
+            logger.warning("Stopped and saved at step %s. Repeat the command to resume.", f"{self.state.step:,}")
+            raise KeyboardInterrupt
+
+    def _validated_step(self) -> int:
+        return self.state.history[-1].step if self.state.history else 0
+
+    def _out_of_patience(self) -> bool:
+        history, patience = self.state.history, self.options.patience
+        if stopping := bool(history and patience and history[-1].epoch - self.state.best().epoch >= patience):
+            logger.info("Stopping early: the validation loss has not fallen for %d epochs.", patience)
+        return stopping
+
+    def _diverged(self) -> UserError:
+        return UserError(
+            f"Training diverged by step {self.state.step:,}: the loss is not finite. The last good checkpoint, if any, "
+            f"stays in {self.folder.path}.\nLower train.learning_rate, or set train.precision=fp32."
+        )
+
+
+def _accelerator(options: TrainOptions) -> Accelerator:
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise UserError("mmdialog trains in one process. Start it without torchrun or `accelerate launch`.")
+    device = pick_device(options.device)
+    precision = pick_precision(options.precision, device)
+    logger.info("Training on the %s in %s.", "CPU" if device.type == "cpu" else torch.cuda.get_device_name(), precision)
+    # accelerate keeps its first settings for the life of the process, and one process may make many runs.
+    AcceleratorState._reset_state(reset_partial_state=True)
+    return Accelerator(cpu=device.type == "cpu", mixed_precision="no" if precision == "fp32" else precision)

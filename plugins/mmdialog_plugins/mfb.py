@@ -1,0 +1,39 @@
+"""Multimodal factorised bilinear pooling, as UMD uses it (Cui et al. 2019, Eq. 8)."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from mmdialog import Dropout, Encoded, Fusion, Registry, Setup, hookimpl
+
+
+class MFB(Fusion):
+    """The product of the inputs' projections, summed in windows.
+
+    u = SumPooling(U't o V'v, k)
+    """
+
+    class Options(Fusion.Options):
+        type: Literal["mfb"] = "mfb"
+        factor: PositiveInt = 2
+        """k. The joint space is `width` times as wide."""
+        dropout: Dropout = 0.0
+        """On the product."""
+
+    def __init__(self, options: Options, setup: Setup, widths: Sequence[int], query_width: int | None) -> None:
+        super().__init__(options, setup, widths, query_width)
+        self.projections = nn.ModuleList(nn.Linear(width, options.width * options.factor) for width in widths)
+        self.dropout = nn.Dropout(options.dropout)
+
+    def forward(self, inputs: Sequence[Tensor], query: Tensor | None = None) -> Encoded:
+        product, *others = (project(vector) for project, vector in zip(self.projections, inputs, strict=True))
+        for other in others:
+            product = product * other
+        return Encoded(self.dropout(product).unflatten(-1, (self.width, -1)).sum(dim=-1))
+
+
+@hookimpl
+def mmdialog_register(registry: Registry) -> None:
+    registry.add(MFB)

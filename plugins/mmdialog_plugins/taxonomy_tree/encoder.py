@@ -1,0 +1,124 @@
+"""The tree encoder, and the attention over its attributes."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d, pad
+
+from mmdialog import Encoded, Encoder, Fusion, Item, Setup, UserError
+from mmdialog.nn import Backbone, BackboneOptions, attend
+from mmdialog_plugins.taxonomy_tree.nodes import RoutedConv
+from mmdialog_plugins.taxonomy_tree.routes import PASS, Routes, fit_nodes
+
+
+class Items(NamedTuple):
+    photos: Tensor | None
+    with_photo: Tensor
+    """(photos,): the items that they belong to."""
+    categories: Tensor
+    """(items, depth): the node at each level."""
+    values: Tensor
+    """(items, attributes): the value node of each attribute."""
+
+
+class TaxonomyTree(Encoder):
+    """An item as its photo, seen through its own categories and attribute values.
+
+    v0 = CNN(photo);  vL = p_L(... p_1(v0));  v_i = value_i(key_i(vL))
+    beta = softmax_i(scorer(query, v_i));  v = sum_i beta_i v_i
+    """
+
+    class Options(Encoder.Options, BackboneOptions):
+        type: Literal["taxonomy_tree"] = "taxonomy_tree"
+        depth: PositiveInt = 2
+        """Levels of categories below the root."""
+        category_channels: PositiveInt = 32
+        attribute_channels: PositiveInt = 64
+        kernel: Literal[1, 3, 5] = 3
+        grid: PositiveInt = 8
+        """Each attribute's map is averaged down to this many cells a side."""
+        min_count: PositiveInt = 3
+        """Categories and values with fewer training products share the "other" node."""
+        max_nodes: PositiveInt = 128
+        """The most nodes, besides "other", of one level or one attribute."""
+        scorer: Fusion.Options | None = None
+        """The fusion that scores each attribute against the `query`. Without one, they count equally."""
+
+    reads = "item"
+    takes_query = "optional"
+
+    def __init__(self, options: Options, setup: Setup, query_width: int | None) -> None:
+        super().__init__(options, setup, query_width)
+        nodes = setup.asset(
+            setup.place,
+            lambda corpus: fit_nodes(corpus.training_products(), options.depth, options.min_count, options.max_nodes),
+        )
+        self.routes = Routes(nodes)
+        self.backbone = Backbone(options, setup)
+        photo_channels, side, _ = self.backbone.shape
+        inner, outer, kernel = options.category_channels, options.attribute_channels, options.kernel
+        if side - (min(options.depth, 2) + 2) * (kernel - 1) < options.grid:
+            raise UserError(
+                f"{setup.place}: the backbone's {side}x{side} map is too small for kernel {kernel} and "
+                f"grid {options.grid}. Raise `size`, or lower `stage`, `kernel` or `grid`."
+            )
+        self.no_photo = nn.Parameter(torch.randn(photo_channels, 1, 1) * 0.1)
+        # The paper's two levels are unpadded. Deeper ones are padded, so depth costs no resolution.
+        self.levels = nn.ModuleList(
+            RoutedConv(size, inner if level else photo_channels, inner, kernel, kernel // 2 if level > 1 else 0)
+            for level, size in enumerate(self.routes.level_sizes)
+        )
+        self.keys = nn.Conv2d(inner, len(self.routes.values) * outer, kernel)
+        self.values = RoutedConv(self.routes.value_count, outer, outer, kernel)
+        self.grid = options.grid
+        self.width = outer * options.grid**2
+        self.scorer = self._build_scorer(options.scorer, setup, query_width) if options.scorer else None
+
+    def _build_scorer(self, options: Fusion.Options, setup: Setup, query_width: int | None) -> Fusion:
+        if query_width is None:
+            raise UserError(f"{setup.place}.query: a scorer needs a query. Name the text encoder.")
+        one_score = options.model_copy(update={"width": 1})
+        scorer: Fusion = setup.build("scorer", one_score, [query_width, self.width], query_width)
+        return scorer
+
+    def collate(self, values: Sequence[Item]) -> Items:
+        with_photo = [row for row, item in enumerate(values) if item.photo]
+        return Items(
+            self.backbone.collate([values[row].photo for row in with_photo]) if with_photo else None,
+            torch.tensor(with_photo),
+            torch.tensor([self.routes.category_nodes(item) for item in values]),
+            torch.tensor([self.routes.value_nodes(item) for item in values]),
+        )
+
+    def encode(self, table: Items) -> Tensor:
+        """(items, attributes, width)"""
+        items, attributes = table.values.shape
+        maps = self._photo_maps(table)
+        for level, (convolve, nodes) in enumerate(zip(self.levels, table.categories.unbind(1), strict=True)):
+            below = convolve(maps, nodes.clamp(min=0))
+            if level:
+                passed = pad(maps, [(below.shape[-1] - maps.shape[-1]) // 2] * 4)
+                below = torch.where((nodes == PASS).view(-1, 1, 1, 1), passed, below)
+            maps = below
+        keyed = self.keys(maps).unflatten(1, (attributes, -1)).flatten(0, 1)
+        valued = self.values(keyed, table.values.flatten())
+        if valued.shape[-1] != self.grid:
+            valued = adaptive_avg_pool2d(valued, self.grid)
+        features: Tensor = valued.reshape(items, attributes, self.width)
+        return features
+
+    def read(self, rows: Tensor, index: Tensor, query: Tensor | None) -> Encoded:
+        attributes = rows.index_select(0, index)
+        if self.scorer is None or query is None:
+            return attend(attributes.new_zeros(attributes.shape[:2]), attributes)
+        return attend(self.scorer([query[:, None], attributes], query[:, None]).vector.squeeze(-1), attributes)
+
+    def _photo_maps(self, table: Items) -> Tensor:
+        blank = self.no_photo.expand(len(table.values), *self.backbone.shape)
+        if table.photos is None:
+            return blank
+        seen: Tensor = self.backbone(table.photos)
+        return seen if len(seen) == len(blank) else blank.to(seen.dtype).index_copy(0, table.with_photo, seen)
