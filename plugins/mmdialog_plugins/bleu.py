@@ -1,10 +1,8 @@
 """Corpus BLEU (Papineni et al., ACL 2002)."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache, partial, reduce
-from operator import or_
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -31,18 +29,24 @@ class Bleu(TextMetric):
         self.precisions = _smoothed_precisions if options.smooth else _plain_precisions
 
     def against(self, truths: Sequence[Sequence[Tokens]]) -> Callable[[Sequence[Tokens]], Statistics]:
+        truths = [[_words(reference) for reference in references] for references in truths]
         counts_of = cache(partial(ngram_counts, longest=ORDERS))
-        ceilings: list[Counter[Tokens]] = [reduce(or_, map(counts_of, references)) for references in truths]
+        present = [set().union(*map(counts_of, references)) for references in truths]
         # Sorted, so that the shorter of two equally close lengths is found first.
         lengths = [sorted(map(len, references)) for references in truths]
 
-        def row(hypothesis: Tokens, ceiling: Counter[Tokens], reference_lengths: list[int]) -> list[int]:
+        def row(hypothesis: Tokens, references: Sequence[Tokens], ngrams: set[Tokens], sizes: list[int]) -> list[int]:
             counts, length, matches = counts_of(hypothesis), len(hypothesis), [0] * ORDERS
-            for ngram in counts.keys() & ceiling.keys():
-                matches[len(ngram) - 1] += min(counts[ngram], ceiling[ngram])
-            return [length, min(reference_lengths, key=lambda each: abs(each - length)), *matches]
+            for ngram in ngrams.intersection(counts):
+                # Only a repeated n-gram can need clipping, and few are.
+                if (count := counts[ngram]) > 1:
+                    count = min(count, max(counts_of(reference)[ngram] for reference in references))
+                matches[len(ngram) - 1] += count
+            return [length, min(sizes, key=lambda size: abs(size - length)), *matches]
 
-        return lambda hypotheses: np.array([row(*each) for each in zip(hypotheses, ceilings, lengths, strict=True)])
+        return lambda hypotheses: np.array(
+            [row(*each) for each in zip(map(_words, hypotheses), truths, present, lengths, strict=True)]
+        )
 
     def reduce(self, statistics: Statistics) -> dict[str, float]:
         length, reference_length, *matches = statistics.sum(axis=0).tolist()
@@ -50,6 +54,11 @@ class Bleu(TextMetric):
         brevity = math.exp(min(0, 1 - reference_length / length)) if matches[0] else 0.0
         precisions = self.precisions(matches, totals)
         return {f"bleu{n}": brevity * math.prod(precisions[:n]) ** (1 / n) for n in range(1, ORDERS + 1)}
+
+
+def _words(tokens: Tokens) -> Tokens:
+    """pycocoevalcap splits a PTB token such as "3 1/2" for this metric, though not for ROUGE-L."""
+    return tuple(" ".join(tokens).split())
 
 
 def _smoothed_precisions(matches: list[int], totals: list[int]) -> list[float]:

@@ -21,7 +21,9 @@ class DefaultProtocol(_Lowercased13a):
     class Options(ScoringProtocol.Options):
         type: Literal["default"] = "default"
 
-    metrics = tuple({"type": name} for name in ("bleu", "nist", "exact_match", "recall"))
+    metrics = tuple(
+        {"type": name} for name in ("bleu", "nist", "rouge_l", "cider", "distinct", "exact_match", "recall")
+    )
 
 
 class MmdProtocol(_Lowercased13a):
