@@ -1,0 +1,72 @@
+"""`mmdialog score`: scores anyone's answers."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mmdialog.core.registry import Registry
+    from mmdialog.core.scoring import Metric
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("score")
+@click.argument("hypotheses", type=FILE)
+@click.argument("references", type=FILE)
+@click.option(
+    "--protocol", default="default", metavar="NAME", help="default, mmd, dstc7-prototype, dstc7, dstc8 or dstc10."
+)
+@click.option(
+    "--metric", "metrics", multiple=True, metavar="NAME", help="Add a metric, such as meteor or evaluate:chrf."
+)
+@click.option("--trust-metric-code", is_flag=True, help="Let evaluate:NAME download and run that metric's code.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(
+    hypotheses: Path, references: Path, protocol: str, metrics: tuple[str, ...], trust_metric_code: bool, as_json: bool
+) -> None:
+    """Score anyone's answers against references.
+
+    Each file is an AVSD file, a run's predictions.jsonl, the output of `mmdialog predict`, JSONL dialogs, or plain
+    text with one answer a line. Answers are matched by id wherever both files have one.
+    """
+    from mmdialog.core.registry import load_registry
+    from mmdialog.scoring.answer_files import read_pairs
+    from mmdialog.scoring.scorer import Scoring
+
+    registry = load_registry()
+    named = [_metric_options(name, registry) for name in dict.fromkeys(metrics)]
+    # A metric that the protocol has already keeps the protocol's settings.
+    own = [block["type"] for block in getattr(registry.find("protocol", protocol), "metrics", ())]
+    extra = [options for options in named if options.type not in own]
+    scoring = Scoring(protocol, registry, extra, trust_code=trust_metric_code)
+    pairs = read_pairs(hypotheses, references, scoring.protocol.last_turn_only)
+    scores = scoring.of_texts(pairs.references).score(pairs.hypotheses)
+
+    which = " (the last of each dialog)" if pairs.last_turns_only else ""
+    click.echo(f"Protocol: {protocol}. Answers: {len(pairs.hypotheses):,}{which}.", err=as_json)
+    if as_json:
+        unavailable = {"unavailable": scoring.unavailable} if scoring.unavailable else {}
+        click.echo(json.dumps({**scores, "protocol": protocol, **unavailable}, indent=2))
+        return
+    rows = {name: f"{value:.4f}" for name, value in scores.items()}
+    rows |= {name: f"unavailable; {reason}" for name, reason in scoring.unavailable.items()}
+    for name, value in rows.items():
+        click.echo(f"{name:<{max(map(len, rows))}}  {value}")
+
+
+def _metric_options(name: str, registry: "Registry") -> "Metric.Options":
+    from pydantic import ValidationError
+
+    from mmdialog.core.errors import UserError, describe
+    from mmdialog.core.scoring import Metric, TextMetric
+
+    kind, colon, argument = name.partition(":")
+    if not issubclass(registry.find("metric", kind), TextMetric):
+        raise UserError(f"--metric {name}: this measures a ranking of items, and `score` reads only texts.")
+    try:
+        return Metric.Options.model_validate({"type": kind} | ({"name": argument} if colon else {}), context=registry)
+    except ValidationError as error:
+        raise UserError(f"--metric {name}: {describe(error)}") from None
