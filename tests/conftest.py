@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import mmdialog
+from tests.tiny import SMALL_AVSD, write_shop
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -24,3 +25,19 @@ def real_data():
     if not (folder := os.environ.get("MMDIALOG_TEST_DATA")):
         pytest.skip("MMDIALOG_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny_shop(tmp_path_factory):
+    """Overrides that make the `umd` recipe tiny. Tests that change the files write their own."""
+    return write_shop(tmp_path_factory.mktemp("shop"))
+
+
+@pytest.fixture(scope="session")
+def umd_run(tiny_shop, tmp_path_factory):
+    return mmdialog.run("umd", tiny_shop, tmp_path_factory.mktemp("runs") / "umd")
+
+
+@pytest.fixture(scope="session")
+def avsd_run(tmp_path_factory):
+    return mmdialog.run("avsd", SMALL_AVSD, tmp_path_factory.mktemp("runs") / "avsd")

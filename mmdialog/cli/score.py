@@ -1,10 +1,12 @@
-"""`mmdialog score`: scores anyone's answers."""
+"""mmdialog score"""
 
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from mmdialog.cli import shared
 
 if TYPE_CHECKING:
     from mmdialog.core.registry import Registry
@@ -22,8 +24,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--metric", "metrics", multiple=True, metavar="NAME", help="Add a metric, such as meteor or evaluate:chrf."
 )
-@click.option("--trust-metric-code", is_flag=True, help="Let evaluate:NAME download and run that metric's code.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@shared.trust_metric_code
+@shared.as_json
 def command(
     hypotheses: Path, references: Path, protocol: str, metrics: tuple[str, ...], trust_metric_code: bool, as_json: bool
 ) -> None:

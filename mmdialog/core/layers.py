@@ -67,7 +67,7 @@ class Fusion(Component, Preparable, ABC):
         width: PositiveInt = 256
         """The output width. It stays when an override changes `type`."""
         inputs: tuple[str, ...] | None = None
-        """The encoders to join. Default: all of the section's, in order."""
+        """The encoders to join. Default: the section's, in order, less those that a decoder reads directly."""
         query: str | None = None
         """An encoder (or, in `grounding`, `context`) whose output steers the attention."""
 

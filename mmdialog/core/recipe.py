@@ -57,6 +57,8 @@ class ModelOptions(Options):
     grounding: SectionOptions | None = None
     decoders: DecodersOptions
     reranker: Reranker.Options | None = None
+    standardise: bool = False
+    """Batch-normalise the output of each encoder, fusion and context. Small models learn far sooner with it."""
 
     @model_validator(mode="after")
     def _is_wired(self) -> Self:
@@ -88,6 +90,8 @@ class TrainOptions(Options):
     """Examples in one optimiser step."""
     accumulation: PositiveInt = 1
     """Run each batch in this many parts, to save memory."""
+    optimizer: Literal["adam", "muon"] = "adam"
+    """`muon` steps the hidden matrices with Muon, and the rest with Adam."""
     learning_rate: PositiveFloat = 1e-3
     schedule: Literal["constant", "linear", "cosine"] = "constant"
     """How the learning rate falls to zero over the run."""

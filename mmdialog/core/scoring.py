@@ -24,8 +24,8 @@ class Metric(Component, ABC, Generic[Truth, Output]):
         kind = "metric"
 
     task: ClassVar[Literal["text", "items"]]
-    has_floor: ClassVar[bool] = True
-    """Whether to report the best score that ignoring the dialog earns, which takes some twenty more passes."""
+    repeatable: ClassVar[bool] = True
+    """False for a metric that is slow, or is not a mean quality. It then gets no floor and no interval."""
     runs_code: ClassVar[bool] = False
     """True for a metric whose options name code to run. Naming it in a recipe is then not enough."""
 

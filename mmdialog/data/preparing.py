@@ -19,6 +19,7 @@ from mmdialog.core.reader import Reader
 from mmdialog.data.cache import stamp
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.records import write_records
+from mmdialog.data.streams import check_stream
 
 _WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "turns": {"__all__": {"images"}}}
 
@@ -60,6 +61,7 @@ class StoreWriter:
         self.findings = self.manifest.findings = reader.findings
         self.file_digests: dict[str, bytes] = {}
         self.photos: dict[str, None] = {}
+        self.stream_widths: dict[str, int] = {}
         self.named_files: Counter[str] = Counter()
         self.named_items: dict[str, bool] = {}
         """Each item id in the dialogs, and whether a training dialog has it."""
@@ -126,6 +128,8 @@ class StoreWriter:
             for turn in dialog.turns
         )
         streams = {k: file for k, file in dialog.streams.items() if self._exists(file, f"'{k}' streams")}
+        for name, file in streams.items():
+            self.stream_widths[name] = check_stream(file, self.stream_widths.get(name))
         return dialog.model_copy(update={"turns": turns, "streams": streams})
 
     def _products(self) -> Iterable[Item]:

@@ -19,6 +19,7 @@ from mmdialog.core.errors import UserError, describe
 from mmdialog.core.progress import progress
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import batched
+from mmdialog.data.streams import check_stream
 from mmdialog.model.devices import DTYPES, pick_precision
 from mmdialog.model.skeleton import DialogModel
 
@@ -132,6 +133,8 @@ class Assistant:
         for kind, source, _ in self.model.sources():
             if source not in given[kind]:
                 logger.warning("%s has no '%s' %s, which the model was trained with.", name, source, kind)
+            elif kind == "stream":
+                check_stream(example.streams[source])
 
     def _generate(self, examples: Sequence[Example], memory: Memory) -> list[list[Hypothesis]]:
         if self.model.text is None:

@@ -1,6 +1,6 @@
 """A section: encoders that each see a distinct value once, and the fusion that joins them."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import torch
@@ -14,6 +14,7 @@ from mmdialog.core.layers import Encoder, Fusion
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Setup
 from mmdialog.data.history import question_of
+from mmdialog.nn.standardise import StandardiseOutput
 
 Value = TypeVar("Value", bound=Hashable)
 Row = TypeVar("Row")
@@ -93,7 +94,14 @@ class Section(nn.Module, Generic[Row]):
     name: str
     accepts: tuple[str, ...]
 
-    def __init__(self, options: SectionOptions, setup: Setup, outside_widths: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        options: SectionOptions,
+        setup: Setup,
+        outside_widths: Mapping[str, int],
+        standardise: bool,
+        read_directly: Collection[str] = (),
+    ) -> None:
         super().__init__()
         self.place = setup.place
         self.widths = dict(outside_widths)
@@ -101,14 +109,17 @@ class Section(nn.Module, Generic[Row]):
         slots = []
         for name, block in options.encoders.items():
             self._check_query(block, f"encoders.{name}", setup)
-            encoder: Encoder = setup.build(f"encoders.{name}", block, self.widths.get(block.query or ""))
+            source = block.source or name
+            located = block.model_copy(update={"source": source})
+            encoder: Encoder = setup.build(f"encoders.{name}", located, self.widths.get(block.query or ""))
             if encoder.reads not in self.accepts:
                 raise UserError(f"{self.place}.encoders.{name}: this section has no {encoder.reads} for it to read.")
-            slots.append(Slot(encoder, block.source or name, block.query))
+            slots.append(Slot(encoder, source, block.query))
             self.widths[name] = encoder.width
         self.slots = slots
         self.encoders = nn.ModuleList(slots)
-        self.fused = list((options.fusion and options.fusion.inputs) or self.names)
+        unread = [name for name in self.names if name not in read_directly]
+        self.fused = list((options.fusion and options.fusion.inputs) or unread or self.names)
         self.fusion_query = options.fusion.query if options.fusion else None
         self.fusion: Fusion | None = None
         widths = [self.widths[name] for name in self.fused]
@@ -116,6 +127,8 @@ class Section(nn.Module, Generic[Row]):
             self._check_query(options.fusion, "fusion", setup)
             self.fusion = setup.build("fusion", options.fusion, widths, self.widths.get(self.fusion_query or ""))
         self.width = self.widths[self.name] = self.fusion.width if self.fusion else sum(widths)
+        outputs = [*self.names, self.name] if self.fusion else self.names
+        self.standardise = nn.ModuleList(StandardiseOutput(self.widths[name], standardise) for name in outputs)
 
     def value(self, row: Row, slot: Slot) -> Hashable:
         raise NotImplementedError
@@ -125,12 +138,12 @@ class Section(nn.Module, Generic[Row]):
 
     def forward(self, lookups: Sequence[Lookup], outside: Memory) -> dict[str, Encoded]:
         outputs = dict(outside)
-        for name, slot, lookup in zip(self.names, self.slots, lookups, strict=True):
-            outputs[name] = slot(lookup, outputs)
+        for name, slot, lookup, standardise in zip(self.names, self.slots, lookups, self.standardise, strict=False):
+            outputs[name] = standardise(slot(lookup, outputs))
         vectors = [outputs[name].vector for name in self.fused]
         if self.fusion:
             query = outputs[self.fusion_query].vector if self.fusion_query else None
-            outputs[self.name] = self.fusion(vectors, query)
+            outputs[self.name] = self.standardise[-1](self.fusion(vectors, query))
         else:
             outputs[self.name] = Encoded(torch.cat(vectors, dim=-1))
         return outputs

@@ -19,6 +19,7 @@ from mmdialog.data.history import history_of
 from mmdialog.model.candidates import training_candidates
 from mmdialog.model.section import Distinct, GroundingSection, Lookup, Source, UtteranceSection
 from mmdialog.nn.padding import Padded, pad_ids
+from mmdialog.nn.standardise import StandardiseOutput
 
 
 class Inputs(NamedTuple):
@@ -63,15 +64,20 @@ class DialogModel(nn.Module):
         self.options = options
         self.assets = dict(assets or {})
         setup = Setup(registry, options.words, corpus, self.assets)
-        self.utterance = UtteranceSection(options.utterance, setup.at("utterance"), {}) if options.utterance else None
+        standardise = options.standardise
+        self.utterance = None
+        if options.utterance:
+            self.utterance = UtteranceSection(options.utterance, setup.at("utterance"), {}, standardise)
         self.context: Context | None = None
         widths: dict[str, int] = {}
         if options.context and self.utterance:
             self.context = setup.build("context", options.context, self.utterance.width)
+            self.standardise_context = StandardiseOutput(self.context.width, standardise)
             widths["context"] = self.context.width
         self.grounding = None
         if options.grounding:
-            self.grounding = GroundingSection(options.grounding, setup.at("grounding"), widths)
+            read = [name for _, decoder in options.decoders if decoder for name in decoder.inputs]
+            self.grounding = GroundingSection(options.grounding, setup.at("grounding"), widths, standardise, read)
             widths = self.grounding.widths
         text, items = options.decoders.text, options.decoders.items
         self.text: TextDecoder | None = setup.build("decoders.text", text, widths) if text else None
@@ -79,7 +85,8 @@ class DialogModel(nn.Module):
         self.own_item_section = None
         if isinstance(items, ItemDecoder.Options):
             if items.utterance:
-                self.own_item_section = UtteranceSection(items.utterance, setup.at("decoders.items.utterance"), {})
+                place = setup.at("decoders.items.utterance")
+                self.own_item_section = UtteranceSection(items.utterance, place, {}, standardise)
             self.items = setup.build("decoders.items", items, widths, self._item_section.width)
 
     @property
@@ -185,7 +192,8 @@ class DialogModel(nn.Module):
         memory: dict[str, Encoded] = {}
         if self.context:
             joined = replace(utterances["utterance"], losses={})
-            memory["context"] = self.context(joined, *inputs.histories).select(inputs.history_of_reply)
+            context = self.standardise_context(self.context(joined, *inputs.histories))
+            memory["context"] = context.select(inputs.history_of_reply)
         return utterances, self.grounding(inputs.grounding, memory) if self.grounding else memory
 
 

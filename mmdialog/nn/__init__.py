@@ -4,11 +4,12 @@ from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions
 from mmdialog.nn.beam import beam_search
 from mmdialog.nn.padding import Padded, pad_ids
-from mmdialog.nn.recurrent import CELLS, Cell, Recurrent
+from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn
+from mmdialog.nn.standardise import Standardise
+from mmdialog.nn.streams import Frames, StreamInput
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
 
 __all__ = [
-    "CELLS",
     "END",
     "PAD",
     "START",
@@ -17,12 +18,16 @@ __all__ = [
     "Backbone",
     "BackboneOptions",
     "Cell",
+    "Frames",
     "Padded",
     "Recurrent",
+    "Standardise",
+    "StreamInput",
     "WordRnnEncoder",
     "Words",
     "attend",
     "beam_search",
+    "make_rnn",
     "masked_softmax",
     "pad_ids",
 ]

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import torch
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d
 
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.layers import Preparable
@@ -23,6 +24,8 @@ class BackboneOptions(Options):
     """Which of its feature maps to take. For a ResNet, 1 is `layer1`."""
     size: int = Field(default=64, ge=8, le=1024)
     """Photos are scaled to fit a square of this many pixels."""
+    cells: PositiveInt | None = None
+    """Average the map down to this many cells a side."""
     pretrained: bool = True
     frozen: bool = False
     """A frozen backbone runs once per photo, and its features are cached."""
@@ -70,7 +73,7 @@ class Backbone(Preparable):
             weights = hashlib.sha256()
             for tensor in self.state_dict().values():
                 weights.update(tensor.cpu().numpy().tobytes())
-            settings += [self.options.backbone, self.options.stage, weights.hexdigest()]
+            settings += [self.options.backbone, self.options.stage, self.options.cells, weights.hexdigest()]
         self._rows_of = corpus.cache_photos(settings, self._compute_rows)
 
     def collate(self, files: Sequence[str]) -> Tensor:
@@ -89,7 +92,9 @@ class Backbone(Preparable):
 
     def _features(self, pixels: Tensor) -> Tensor:
         maps: Tensor = self.network((pixels.permute(0, 3, 1, 2) - self.mean) / self.std)[0]
-        return maps.permute(0, 3, 1, 2) if getattr(self.network, "output_fmt", None) == "NHWC" else maps
+        if getattr(self.network, "output_fmt", None) == "NHWC":
+            maps = maps.permute(0, 3, 1, 2)
+        return adaptive_avg_pool2d(maps, self.options.cells) if self.options.cells else maps
 
 
 def _create_network(options: BackboneOptions, setup: Setup) -> Any:

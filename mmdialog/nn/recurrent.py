@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from mmdialog.core.encoded import Encoded
 
 Cell = Literal["lstm", "gru"]
-CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
+_CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
 
 
 class Recurrent(nn.Module):
@@ -24,10 +24,8 @@ class Recurrent(nn.Module):
         super().__init__()
         self.width = hidden * (2 if bidirectional else 1)
         widths = [input_width] + [self.width] * (layers - 1)
-        self.forwards = nn.ModuleList(CELLS[cell](width, hidden, batch_first=True) for width in widths)
-        self.backwards = nn.ModuleList(
-            CELLS[cell](width, hidden, batch_first=True) for width in widths if bidirectional
-        )
+        self.forwards = nn.ModuleList(make_rnn(cell, width, hidden) for width in widths)
+        self.backwards = nn.ModuleList(make_rnn(cell, width, hidden) for width in widths if bidirectional)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Encoded:
@@ -47,6 +45,23 @@ class Recurrent(nn.Module):
                 states = torch.cat([states, _take(backward, mirrored)], dim=-1)
                 vector = torch.cat([vector, _take(backward, last)], dim=-1)
         return Encoded(vector.squeeze(1), states, mask)
+
+
+def make_rnn(cell: Cell, input_width: int, hidden: int, layers: int = 1, dropout: float = 0.0) -> nn.LSTM | nn.GRU:
+    """A batch-first RNN that starts out remembering its input.
+
+    torch's own start shrinks the input and halves the state at each step, so that stacked RNNs give all dialogs
+    nearly one vector.
+    """
+    rnn = _CELLS[cell](input_width, hidden, layers, batch_first=True, dropout=dropout if layers > 1 else 0.0)
+    for name, parameter in rnn.named_parameters():
+        if name.startswith("weight_ih"):
+            nn.init.kaiming_normal_(parameter)
+        elif name.startswith("bias"):
+            nn.init.zeros_(parameter)
+            # The second gate, in an LSTM and a GRU alike, keeps the state. It has two biases.
+            nn.init.constant_(parameter[hidden : 2 * hidden], 0.75)
+    return rnn
 
 
 def _take(states: Tensor, positions: Tensor) -> Tensor:

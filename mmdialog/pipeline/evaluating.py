@@ -116,11 +116,11 @@ def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]
     texts, rankings = [], []
     for example, ids, reply in zip(examples, candidates, replies, strict=True):
         assert example.target
-        tag = example.target.tag
+        case = example.dialog_id, example.target.tag
         if job.recipe.model.decoders.text and (references := references_of(example)):
-            texts.append(TextCase(tag, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
+            texts.append(TextCase(*case, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
         if scores := {item.id: item.score for item in reply.items}:
-            rankings.append(RankingCase(tag, [example.product(each) for each in ids], [scores[each] for each in ids]))
+            rankings.append(RankingCase(*case, [example.product(each) for each in ids], [scores[each] for each in ids]))
     habits = TrainingHabits(job.store.examples("train"))
     return score_cases(texts, rankings, job.scoring, habits, reranked=job.recipe.model.reranker is not None)
 

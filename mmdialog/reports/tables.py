@@ -1,5 +1,6 @@
 """A run's scores as rows of text, for the terminal and the report alike."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from rich import box
@@ -10,7 +11,7 @@ from rich.text import Text
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scores
 
-_BY_TAG = ("bleu4", "cider", "exact_match", "recall@1", "mrr")
+_BY_TAG = ("bleu4", "exact_match", "recall@1", "mrr")
 
 
 class TextTable(NamedTuple):
@@ -19,16 +20,18 @@ class TextTable(NamedTuple):
 
 
 def score_tables(results: Results) -> list[TextTable]:
-    columns = {
+    columns: dict[str, Mapping[str, float | tuple[float, float]]] = {
         "test": results.test,
-        "without reranker": results.without_reranker,
+        "95% interval": results.intervals,
         "floor": results.floors,
+        "no reranker": results.without_reranker,
+        "its gain (95%)": results.reranker_gain,
         "fewer negatives": results.fewer_negatives,
     }
     columns = {title: scores for title, scores in columns.items() if scores}
     names = {name: None for scores in columns.values() for name in scores}
-    rows = [[name, *(_cell(scores, name) for scores in columns.values())] for name in names]
-    tables = [TextTable([f"protocol {results.protocol}", *columns], rows)] if rows else []
+    rows = [[name, *(_cell(scores.get(name)) for scores in columns.values())] for name in names]
+    tables = [TextTable(["score", *columns], rows)] if rows else []
     if results.by_tag:
         shown = [name for name in _BY_TAG if name in results.test]
         rows = [
@@ -43,7 +46,7 @@ def remarks(results: Results) -> list[str]:
     counts = ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in results.counts.items())
     fitted = [f"{key} {value}" for key, value in results.reranker.items() if not isinstance(value, list | dict)]
     return [
-        f"Scored: {counts}. A floor is the best score without reading the dialog.",
+        f"Protocol {results.protocol}: {counts}. A floor is the best score without reading the dialog.",
         *([f"Reranker: {', '.join(fitted)}."] if fitted else []),
         *(f"{name} is unavailable: {reason}" for name, reason in results.unavailable.items()),
         *results.notes,
@@ -56,11 +59,16 @@ def print_table(table: TextTable) -> None:
         drawn.add_column(Text(title), overflow="fold")
     for row in table.rows:
         drawn.add_row(*map(Text, row))
-    Console().print(drawn)
+    console = Console()
+    with console.capture() as captured:
+        console.print(drawn)
+    print("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines() if line.strip()))
 
 
-def _cell(scores: Scores, name: str) -> str:
-    return f"{scores[name]:.4f}" if name in scores else ""
+def _cell(value: float | tuple[float, float] | None) -> str:
+    if isinstance(value, tuple):
+        return "{:.3f}, {:.3f}".format(*value)
+    return "" if value is None else f"{value:.4f}"
 
 
 def _beside_floor(scores: Scores, floors: Scores, name: str) -> str:

@@ -1,17 +1,24 @@
 """Applies a protocol and its metrics to replies."""
 
-from collections.abc import Callable, Sequence
-from copy import copy
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Self, cast
+from typing import Any, cast
+
+from numpy.typing import NDArray
 
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.registry import Registry
 from mmdialog.core.scoring import Metric, ScoringProtocol, Statistics
 
 Scores = dict[str, float]
-Rows = Sequence[int] | slice
+Rows = Sequence[int] | NDArray[Any] | slice
 ALL = slice(None)
+Measured = dict[Metric[Any, Any], Statistics]
+
+
+def reduce(measured: Measured, rows: Rows = ALL) -> Scores:
+    """The scores of some of the examples."""
+    return {name: value for metric, table in measured.items() for name, value in metric.reduce(table[rows]).items()}
 
 
 class Scorer:
@@ -20,23 +27,12 @@ class Scorer:
     def __init__(self, metrics: Sequence[Metric[Any, Any]], truths: Sequence[Any]) -> None:
         self._measures = {metric: metric.against(truths) for metric in metrics}
 
-    def statistics(self, outputs: Sequence[Any]) -> list[Statistics]:
-        return [measure(outputs) for measure in self._measures.values()]
-
-    def reduce(self, statistics: Sequence[Statistics], rows: Rows = ALL) -> Scores:
-        scores: Scores = {}
-        for metric, table in zip(self._measures, statistics, strict=True):
-            scores |= metric.reduce(table[rows])
-        return scores
+    def statistics(self, outputs: Sequence[Any], only_repeatable: bool = False) -> Measured:
+        wanted = (metric for metric in self._measures if metric.repeatable or not only_repeatable)
+        return {metric: self._measures[metric](outputs) for metric in wanted}
 
     def score(self, outputs: Sequence[Any]) -> Scores:
-        return self.reduce(self.statistics(outputs))
-
-    def only(self, wanted: Callable[[Metric[Any, Any]], bool]) -> Self:
-        """This scorer with fewer metrics."""
-        reduced = copy(self)
-        reduced._measures = {metric: measure for metric, measure in self._measures.items() if wanted(metric)}
-        return reduced
+        return reduce(self.statistics(outputs))
 
 
 class TextScorer(Scorer):
@@ -53,8 +49,8 @@ class TextScorer(Scorer):
         self.references = [[reference_tokens(text) for text in texts] for texts in references]
         super().__init__(metrics, self.references)
 
-    def statistics(self, outputs: Sequence[str]) -> list[Statistics]:
-        return super().statistics([self.tokenise(text) for text in outputs])
+    def statistics(self, outputs: Sequence[str], only_repeatable: bool = False) -> Measured:
+        return super().statistics([self.tokenise(text) for text in outputs], only_repeatable)
 
 
 class Scoring:
@@ -86,12 +82,14 @@ class Scoring:
 
     def metric_behind(self, score: str, place: str) -> Metric[Any, Any]:
         """The text metric that reports the named score, such as `bleu4`."""
-        sample = "a few words to score"
-        probe = self.of_texts([[sample]])
-        known = {name: metric for metric in self.metrics for name in probe.only({metric}.__contains__).score([sample])}
-        if score not in known:
-            raise UserError(f"{place}: the protocol {self.name} has no score '{score}'. {did_you_mean(score, known)}")
-        return known[score]
+        sample, known = "a few words to score", list[str]()
+        for metric in sorted(
+            (each for each in self.metrics if each.task == "text"), key=lambda each: not each.repeatable
+        ):
+            known += TextScorer([metric], [[sample]], self.protocol).score([sample])
+            if score in known:
+                return metric
+        raise UserError(f"{place}: the protocol {self.name} has no score '{score}'. {did_you_mean(score, known)}")
 
     def of_rankings(self, count: int) -> Scorer:
         """A scorer of `count` lists of candidate scores, each with the right candidate first."""

@@ -19,13 +19,14 @@ from mmdialog.core.files import write_json
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
 from mmdialog.data.examples import Examples, batched
-from mmdialog.model.devices import pick_device, pick_precision
+from mmdialog.model.devices import DTYPES, pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, save_checkpoint
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import save_tensors, weights_of
 from mmdialog.training.interrupts import stop_requests
 from mmdialog.training.losses import LossMeter
+from mmdialog.training.optimizers import make_optimizer
 from mmdialog.training.schedule import learning_rate
 
 logger = logging.getLogger(__name__)
@@ -38,10 +39,12 @@ class Trainer:
         self, model: DialogModel, examples: Examples, transform: Transform, options: TrainOptions, folder: RunFolder
     ) -> None:
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
-        self.accelerator = _accelerator(options)
+        device = pick_device(options.device)
+        precision = pick_precision(options.precision, device)
+        self.accelerator = _accelerator(device, precision)
         model.to(self.accelerator.device)
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(self.parameters, weight_decay=options.weight_decay, fused=True)
+        optimizer = make_optimizer(model, options, DTYPES[precision])
         self.state = TrainingState()
         if folder.checkpoint_file.exists():
             self.state = load_checkpoint(folder.checkpoint_file, model, optimizer)
@@ -140,11 +143,9 @@ class Trainer:
         )
 
 
-def _accelerator(options: TrainOptions) -> Accelerator:
+def _accelerator(device: torch.device, precision: str) -> Accelerator:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UserError("mmdialog trains in one process. Start it without torchrun or `accelerate launch`.")
-    device = pick_device(options.device)
-    precision = pick_precision(options.precision, device)
     logger.info("Training on the %s in %s.", "CPU" if device.type == "cpu" else torch.cuda.get_device_name(), precision)
     # accelerate keeps its first settings for the life of the process, and one process may make many runs.
     AcceleratorState._reset_state(reset_partial_state=True)

@@ -15,6 +15,8 @@ from mmdialog import Registry, Statistics, TextMetric, Tokens, hookimpl
 class Distinct(TextMetric):
     """Distinct-1 and distinct-2: the number of different n-grams in all replies, over the number of n-grams."""
 
+    repeatable = False
+
     class Options(TextMetric.Options):
         type: Literal["distinct"] = "distinct"
 
@@ -34,6 +36,8 @@ class Distinct(TextMetric):
 
 class NonAnswers(TextMetric):
     """How many replies say "I can't tell" or the like."""
+
+    repeatable = False
 
     class Options(TextMetric.Options):
         type: Literal["non_answers"] = "non_answers"

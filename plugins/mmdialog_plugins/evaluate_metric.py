@@ -37,6 +37,7 @@ class EvaluateMetric(TextMetric):
             return self
 
     runs_code = True
+    repeatable = False
 
     def __init__(self, options: Options) -> None:
         self.source = str(options.script or options.name)

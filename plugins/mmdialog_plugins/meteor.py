@@ -34,6 +34,8 @@ class Meteor(TextMetric):
     class Options(TextMetric.Options):
         type: Literal["meteor"] = "meteor"
 
+    repeatable = False
+
     def unavailable(self) -> str | None:
         needs = []
         if _jar() is None:

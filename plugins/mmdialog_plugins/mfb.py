@@ -24,7 +24,10 @@ class MFB(Fusion):
 
     def __init__(self, options: Options, setup: Setup, widths: Sequence[int], query_width: int | None) -> None:
         super().__init__(options, setup, widths, query_width)
-        self.projections = nn.ModuleList(nn.Linear(width, options.width * options.factor) for width in widths)
+        self.projections = nn.ModuleList(
+            _projection(width, options.width * options.factor, alternate=position == 0)
+            for position, width in enumerate(widths)
+        )
         self.dropout = nn.Dropout(options.dropout)
 
     def forward(self, inputs: Sequence[Tensor], query: Tensor | None = None) -> Encoded:
@@ -32,6 +35,19 @@ class MFB(Fusion):
         for other in others:
             product = product * other
         return Encoded(self.dropout(product).unflatten(-1, (self.width, -1)).sum(dim=-1))
+
+
+def _projection(input_width: int, joint_width: int, alternate: bool) -> nn.Linear:
+    """Starts the product near (1 + a)(1 + b), so that each input passes by itself.
+
+    With biases near zero only ab would pass, which is noise until both are trained. Alternating the signs of one
+    input's biases cancels the constant within each window.
+    """
+    linear = nn.Linear(input_width, joint_width)
+    nn.init.normal_(linear.weight, std=0.2 / input_width**0.5)
+    nn.init.ones_(linear.bias)
+    nn.init.constant_(linear.bias[1::2], -1 if alternate else 1)
+    return linear
 
 
 @hookimpl

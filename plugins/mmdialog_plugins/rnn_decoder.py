@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from mmdialog import DecodeOptions, Dropout, Example, Hypothesis, Loss, Memory, Registry, Setup, TextDecoder, hookimpl
-from mmdialog.nn import CELLS, END, PAD, START, UNKNOWN, Cell, Words, beam_search, pad_ids
+from mmdialog.nn import END, PAD, START, UNKNOWN, Cell, Words, beam_search, make_rnn, pad_ids
 
 State = tuple[Tensor, ...]
 """The hidden state and, for an LSTM, the cell state: (replies, layers, hidden) each."""
@@ -36,7 +36,7 @@ class RnnDecoder(TextDecoder):
         hidden: PositiveInt = 256
         layers: PositiveInt = 1
         conditioning: Literal["start", "step"] = "start"
-        """Whether the inputs are the first hidden state, or stand beside the word at every step."""
+        """Whether the inputs are the first state, or stand beside the word at every step."""
         readout: PositiveInt | None = None
         """The width of a linear layer before the vocabulary."""
         dropout: Dropout = 0.0
@@ -49,10 +49,7 @@ class RnnDecoder(TextDecoder):
         needs_bridge = not self.at_every_step and self.input_width != options.hidden
         self.bridge = nn.Linear(self.input_width, options.hidden) if needs_bridge else nn.Identity()
         step_width = self.words.embedding_dim + (self.input_width if self.at_every_step else 0)
-        between_layers = options.dropout if options.layers > 1 else 0.0
-        self.rnn = CELLS[options.cell](
-            step_width, options.hidden, options.layers, batch_first=True, dropout=between_layers
-        )
+        self.rnn = make_rnn(options.cell, step_width, options.hidden, options.layers, options.dropout)
         self.dropout = nn.Dropout(options.dropout)
         readout = [nn.Linear(options.hidden, options.readout)] if options.readout else []
         self.logits = nn.Sequential(*readout, nn.Linear(options.readout or options.hidden, self.words.num_embeddings))
@@ -89,7 +86,7 @@ class RnnDecoder(TextDecoder):
     def _first_state(self, condition: Tensor) -> State:
         zeros = self.words.weight.new_zeros(len(condition), self.rnn.num_layers, self.rnn.hidden_size)
         hidden = zeros if self.at_every_step else zeros + self.bridge(condition)[:, None]
-        return (hidden, zeros) if isinstance(self.rnn, nn.LSTM) else (hidden,)
+        return (hidden, hidden) if isinstance(self.rnn, nn.LSTM) else (hidden,)
 
     def _run(self, words: Tensor, condition: Tensor, state: State) -> tuple[Tensor, State]:
         inputs = self.dropout(self.words(words))

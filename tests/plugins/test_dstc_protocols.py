@@ -11,7 +11,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from mmdialog.scoring.answer_files import read_pairs
-from mmdialog.scoring.scorer import Scoring
+from mmdialog.scoring.scorer import Scoring, reduce
 from mmdialog_plugins.dstc_protocols.ptb import ptb_tokens
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="Java is missing")
@@ -98,7 +98,7 @@ def test_the_official_scores_of_each_answer(registry, real_data):
     scorer = Scoring("dstc7", registry).of_texts(pairs.references)
     statistics = scorer.statistics(pairs.hypotheses)
     for row, official in zip(range(1710), official_scores(real_data), strict=True):
-        scores = scorer.reduce(statistics, [row])
+        scores = reduce(statistics, [row])
         expected = [official[key] for key in ("Bleu_4", "ROUGE_L", "CIDEr")]
         assert [scores[key] for key in ("bleu4", "rouge_l", "cider")] == pytest.approx(expected, abs=1e-6)
 
@@ -110,9 +110,9 @@ def test_the_official_meteor(registry, real_data, name, expected):
     pairs = baseline(real_data, name)
     scorer = Scoring(name, registry).of_texts(pairs.references)
     statistics = scorer.statistics(pairs.hypotheses)
-    assert round(scorer.reduce(statistics)["meteor"], 4) == expected
+    assert round(reduce(statistics)["meteor"], 4) == expected
     if name == "dstc7":
-        each = [scorer.reduce(statistics, [row])["meteor"] for row in range(1710)]
+        each = [reduce(statistics, [row])["meteor"] for row in range(1710)]
         assert each == pytest.approx([scores["METEOR"] for scores in official_scores(real_data)], abs=1e-6)
 
 

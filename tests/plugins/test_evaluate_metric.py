@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from mmdialog import UserError
 from mmdialog.cli import main
-from mmdialog.scoring.scorer import Scoring
+from mmdialog.scoring.scorer import Scoring, reduce
 from mmdialog_plugins import evaluate_metric
 
 Options = evaluate_metric.EvaluateMetric.Options
@@ -62,8 +62,8 @@ def scorer(registry, references, **options):
 def test_a_local_script_gets_tokens_and_arguments_and_any_rows(registry, script):
     measure = scorer(registry, [["a"], ["bb"]], script=script(), arguments={"scale": 10})
     statistics = measure.statistics(["C!", ""])
-    assert {key: value for key, value in measure.reduce(statistics).items() if "." in key} == {"letters.sum": 60}
-    assert measure.reduce(statistics, [1])["letters.sum"] == 20
+    assert {key: value for key, value in reduce(statistics).items() if "." in key} == {"letters.sum": 60}
+    assert reduce(statistics, [1])["letters.sum"] == 20
 
 
 def test_several_references_and_results_for_each_example(registry, script):

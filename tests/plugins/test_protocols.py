@@ -3,7 +3,7 @@ import math
 import pytest
 import sacrebleu
 
-from mmdialog.scoring.scorer import Scoring
+from mmdialog.scoring.scorer import Scoring, reduce
 
 REFERENCES = [["It costs $12.50, in navy-blue."], ["Here's the second one!", "Here it is."], ["Red"], ["?"]]
 ANSWERS = ["It costs $12.50, in red.", "here it is .", "Blue", ""]
@@ -36,6 +36,6 @@ def test_any_rows_reduce_to_plain_finite_floats(registry, answers, references):
     scorer = Scoring("default", registry).of_texts(references)
     statistics = scorer.statistics(answers)
     for rows in ([0], [3], [1, 1, 2], slice(None)):
-        for value in scorer.reduce(statistics, rows).values():
+        for value in reduce(statistics, rows).values():
             assert type(value) is float
             assert math.isfinite(value)

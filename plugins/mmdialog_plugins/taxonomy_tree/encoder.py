@@ -6,12 +6,15 @@ from typing import Literal, NamedTuple
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, pad
+from torch.nn.functional import adaptive_avg_pool2d, pad, rms_norm
 
 from mmdialog import Encoded, Encoder, Fusion, Item, Setup, UserError
-from mmdialog.nn import Backbone, BackboneOptions, attend
+from mmdialog.nn import Backbone, BackboneOptions, Standardise, attend
 from mmdialog_plugins.taxonomy_tree.nodes import RoutedConv
 from mmdialog_plugins.taxonomy_tree.routes import PASS, Routes, fit_nodes
+
+_VALUE_INPUT_SIZE = 0.3
+"""Against the value nodes' biases, which start at size 1."""
 
 
 class Items(NamedTuple):
@@ -44,6 +47,8 @@ class TaxonomyTree(Encoder):
         """Categories and values with fewer training products share the "other" node."""
         max_nodes: PositiveInt = 128
         """The most nodes, besides "other", of one level or one attribute."""
+        normalise: bool = False
+        """Standardise the photo's features, and give each value node an input of fixed size."""
         scorer: Fusion.Options | None = None
         """The fusion that scores each attribute against the `query`. Without one, they count equally."""
 
@@ -65,6 +70,8 @@ class TaxonomyTree(Encoder):
                 f"{setup.place}: the backbone's {side}x{side} map is too small for kernel {kernel} and "
                 f"grid {options.grid}. Raise `size`, or lower `stage`, `kernel` or `grid`."
             )
+        self.normalise = options.normalise
+        self.standardise = Standardise(photo_channels) if options.normalise else nn.Identity()
         self.no_photo = nn.Parameter(torch.randn(photo_channels, 1, 1) * 0.1)
         # The paper's two levels are unpadded. Deeper ones are padded, so depth costs no resolution.
         self.levels = nn.ModuleList(
@@ -104,6 +111,9 @@ class TaxonomyTree(Encoder):
                 below = torch.where((nodes == PASS).view(-1, 1, 1, 1), passed, below)
             maps = below
         keyed = self.keys(maps).unflatten(1, (attributes, -1)).flatten(0, 1)
+        if self.normalise:
+            # The chain of linear nodes otherwise grows until the photo drowns what the value nodes add.
+            keyed = _VALUE_INPUT_SIZE * rms_norm(keyed, list(keyed.shape[1:]), eps=1e-6)
         valued = self.values(keyed, table.values.flatten())
         if valued.shape[-1] != self.grid:
             valued = adaptive_avg_pool2d(valued, self.grid)
@@ -120,5 +130,5 @@ class TaxonomyTree(Encoder):
         blank = self.no_photo.expand(len(table.values), *self.backbone.shape)
         if table.photos is None:
             return blank
-        seen: Tensor = self.backbone(table.photos)
+        seen: Tensor = self.standardise(self.backbone(table.photos))
         return seen if len(seen) == len(blank) else blank.to(seen.dtype).index_copy(0, table.with_photo, seen)

@@ -1,0 +1,75 @@
+"""The optimisers: AdamW, alone or with Muon for the hidden matrices."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim import AdamW
+
+from mmdialog.core.recipe import TrainOptions
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
+
+
+def make_optimizer(model: nn.Module, options: TrainOptions, dtype: torch.dtype) -> AdamW:
+    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    if options.optimizer == "adam":
+        return AdamW(parameters, weight_decay=options.weight_decay, fused=True)
+    # A matrix with a row for each word is a table, not a map between hidden spaces.
+    table_sizes = {module.num_embeddings for module in model.modules() if isinstance(module, nn.Embedding)}
+    hidden = {
+        parameter
+        for module in model.modules()
+        if isinstance(module, nn.Linear | nn.RNNBase)
+        for parameter in module.parameters()
+        if parameter.ndim == 2 and min(parameter.shape) > 1 and len(parameter) not in table_sizes
+    }
+    matrices, others = (
+        [each for each in parameters if each in hidden],
+        [each for each in parameters if each not in hidden],
+    )
+    return Muon(matrices, others, options.weight_decay, dtype)
+
+
+class Muon(AdamW):
+    """Steps each matrix along its orthogonalised momentum (Jordan et al. 2024), and the rest with AdamW.
+
+    torch's own Muon takes matrices only, and always computes in bf16, which most CPUs do very slowly.
+    """
+
+    def __init__(
+        self, matrices: list[nn.Parameter], others: list[nn.Parameter], weight_decay: float, dtype: torch.dtype
+    ) -> None:
+        super().__init__([{"params": matrices}, {"params": others}], weight_decay=weight_decay, fused=True)
+        self._dtype = torch.bfloat16 if dtype == torch.bfloat16 else torch.float32
+        self._step_supports_amp_scaling = False  # A loss scaler must unscale, or skip, before `step`.
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        group = self.param_groups[0]
+        for matrix in group["params"]:
+            if matrix.grad is None:
+                continue
+            if not (state := self.state[matrix]):
+                # AdamW expects a `step` in every state that it loads.
+                state.update(momentum=torch.zeros_like(matrix), step=torch.zeros((), device=matrix.device))
+            momentum = state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
+            direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
+            # This scale gives an update about the size of Adam's, so one learning rate serves both.
+            scale = 0.2 * max(matrix.shape) ** 0.5
+            matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(direction, alpha=-group["lr"] * scale)
+            matrix.grad = None
+        return super().step(closure)
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The matrix with every singular value moved near 1, by five Newton-Schulz steps."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = _NEWTON_SCHULZ
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+    return matrix

@@ -1,0 +1,30 @@
+# UMD at the paper's sizes, on MMD. Needs data.path and a GPU.
+extends: ../umd.yaml
+data: {type: mmd}
+
+model:
+  words: {embedding: 300}
+  standardise: false
+  utterance:
+    encoders:
+      text: {hidden: 1024, attention: 128}
+      item:
+        frozen: false
+        size: 64
+        stage: 1
+        cells: null
+        kernel: 3
+        grid: 8
+        depth: 2
+        normalise: false
+        category_channels: 32
+        attribute_channels: 64
+        max_nodes: 86
+        scorer: {factor: 1024}
+    fusion: {width: 1024}
+  context: {width: 1024}
+  decoders:
+    text: {hidden: 1024}
+    items: {margin: 1.0, weight: 1}
+
+train: {epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0}

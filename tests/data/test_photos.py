@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from mmdialog import UserError
+from mmdialog.data import open_photo
+
+
+def test_a_photo_is_resized_whole_not_cropped(tmp_path):
+    photo = Image.new("RGB", (400, 200), "blue")
+    photo.paste("red", (0, 0, 40, 200))
+    photo.paste("lime", (360, 0, 400, 200))
+    photo.save(tmp_path / "wide.png")
+    square = open_photo(tmp_path / "wide.png", 64)
+    assert [square.getpixel((x, 32)) for x in (1, 32, 62)] == [(255, 0, 0), (0, 0, 255), (0, 255, 0)]
+    assert square.getpixel((32, 2)) == (255, 255, 255)
+
+
+def test_a_rotated_photo_is_upright(tmp_path):
+    upright = Image.linear_gradient("L").resize((32, 16)).convert("RGB")
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    upright.save(tmp_path / "a.png")
+    upright.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "b.png", exif=exif)
+    assert open_photo(tmp_path / "a.png", 32).tobytes() == open_photo(tmp_path / "b.png", 32).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("photo", "expected"),
+    [(Image.new("RGBA", (4, 4), (9, 9, 9, 0)), 255), (Image.fromarray(np.full((4, 4), 0x4000, dtype=np.uint16)), 0x40)],
+)
+def test_transparency_is_white_and_16_bits_are_scaled(tmp_path, photo, expected):
+    photo.save(tmp_path / "a.png")
+    assert open_photo(tmp_path / "a.png", 8).getpixel((4, 4)) == (expected,) * 3
+
+
+def test_a_truncated_photo_is_named(tmp_path):
+    Image.effect_noise((64, 64), 50).save(tmp_path / "cut.jpg")
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "cut.jpg").read_bytes()[:900])
+    with pytest.raises(UserError, match=r"cut\.jpg: this photo cannot be read"):
+        open_photo(tmp_path / "cut.jpg", 64)
+
+
+def test_real_awkward_photos_all_show_a_picture(real_data):
+    files = [file for file in (real_data / "media/images").iterdir() if not file.name.startswith("LICENSE")]
+    pixels = {file.name: np.asarray(open_photo(file, 64), dtype=float) for file in files}
+    assert all(each.std() > 10 for each in pixels.values())
+    assert np.abs(pixels["Landscape_1.jpg"] - pixels["Landscape_6.jpg"]).mean() < 5

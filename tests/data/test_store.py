@@ -1,0 +1,92 @@
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+import mmdialog
+from mmdialog import UserError
+from mmdialog.data import photos
+from mmdialog.data.store import open_store
+from tests.tiny import ITEM, model_and_store, write_shop
+
+
+def store_of(overrides):
+    registry = mmdialog.load_registry()
+    return open_store(mmdialog.load_recipe("umd", overrides, registry).data, registry)
+
+
+def add_turns(file, *turns):
+    with file.open("a", encoding="utf-8") as lines:
+        lines.write("\n" + json.dumps({"turns": turns}))
+
+
+def test_photos_are_decoded_once_for_each_size(tmp_path, monkeypatch):
+    overrides, decoded = write_shop(tmp_path), []
+    model_and_store("umd", overrides)
+    open_photo = photos.open_photo
+    monkeypatch.setattr(photos, "open_photo", lambda file, size: decoded.append(size) or open_photo(file, size))
+    model, store = model_and_store("umd", overrides)
+    model.collate(list(store.examples("train")))
+    assert decoded == []
+    model_and_store("umd", [*overrides, f"{ITEM}.size=44"])
+    assert set(decoded) == {44}
+
+
+CHANGES = {
+    "dialogs": lambda folder: add_turns(folder / "valid.jsonl", {"speaker": "system", "text": "hi"}),
+    "a photo": lambda folder: Image.new("RGB", (5, 5)).save(folder / "images/boot-red.png"),
+    "a new photo": lambda folder: Image.new("RGB", (5, 5)).save(folder / "images/shirt-red.png"),
+    "a lost photo": lambda folder: (folder / "images/boot-red.png").unlink(),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_changed_files_are_never_served_from_the_cache(tmp_path, change):
+    overrides = write_shop(tmp_path)
+    before = store_of(overrides)
+    assert store_of(overrides).folder == before.folder
+    CHANGES[change](tmp_path)
+    assert store_of(overrides).manifest.fingerprints != before.manifest.fingerprints
+
+
+def test_changed_settings_are_never_served_from_the_cache(tiny_shop):
+    assert store_of(tiny_shop).catalog["boot-red"].attributes == {"colour": "red", "material": "wool"}
+    assert store_of([*tiny_shop, "data.catalog.attributes=[colour]"]).catalog["boot-red"].attributes == {
+        "colour": "red"
+    }
+
+
+def test_fingerprints_do_not_depend_on_where_the_files_lie(tiny_shop, tmp_path):
+    assert store_of(write_shop(tmp_path)).manifest.fingerprints == store_of(tiny_shop).manifest.fingerprints
+
+
+def test_missing_photos_and_unknown_ids_are_counted(tmp_path):
+    overrides = write_shop(tmp_path)
+    add_turns(
+        tmp_path / "train.jsonl", {"speaker": "user", "images": ["lost.jpg"]}, {"speaker": "system", "items": ["x"]}
+    )
+    model, store = model_and_store("umd", overrides)
+    assert store.findings.lines() == [
+        f"Users' photos that are missing: 1 (such as {tmp_path / 'lost.jpg'})",
+        "Item ids that the catalog lacks: 1 (such as x)",
+    ]
+    assert model(model.collate(list(store.examples("train"))))["ranking"].total.isfinite()
+
+
+def test_data_in_which_nothing_is_found_is_an_error(tmp_path):
+    overrides = write_shop(tmp_path)
+    with pytest.raises(UserError, match="None of the 9 item ids in the dialogs"):
+        store_of([*overrides, "data.catalog=null"])
+    shutil.rmtree(tmp_path / "images")
+    with pytest.raises(UserError, match="None of the 17 users' photos was found"):
+        store_of([*overrides, "data.catalog.images=null"])
+
+
+def test_an_epoch_has_each_example_once_with_dialogs_together_and_can_be_entered_anywhere(tiny_shop):
+    examples = store_of(tiny_shop).examples("train")
+    first, second = ([each.id for each in examples.shuffled(1, epoch)] for epoch in (0, 1))
+    assert first != second
+    assert sorted(first) == sorted(second) == sorted(each.id for each in examples)
+    assert [each[-1] for each in first] == list("135" * 10)
+    assert [each.id for each in examples.shuffled(1, 0, skip=8)] == first[8:]
