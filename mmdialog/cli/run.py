@@ -1,6 +1,8 @@
 """mmdialog run"""
 
+import os
 import shlex
+import subprocess
 from pathlib import Path
 
 import click
@@ -24,4 +26,4 @@ def command(recipe: str, overrides: tuple[str, ...], out: Path | None, trust_met
     outcome = run(recipe, overrides, out, trust_metric_code=trust_metric_code)
     shared.print_outcome(outcome)
     words = ["mmdialog", "predict", str(outcome.folder), str(RunFolder(outcome.folder).sample_file)]
-    click.echo(f"Try it: {shlex.join(words)}")
+    click.echo(f"Try it: {subprocess.list2cmdline(words) if os.name == 'nt' else shlex.join(words)}")

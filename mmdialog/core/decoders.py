@@ -45,7 +45,7 @@ class Decoder(Component, Preparable, ABC):
 
     class Options(Block):
         kind = "decoder"
-        inputs: tuple[str, ...] = ("context",)
+        inputs: tuple[str, ...] = Field(default=("context",), min_length=1)
         """What it reads: `context`, `grounding`, or grounding encoders by name."""
         weight: PositiveFloat = 1.0
         """The factor of its losses in training."""

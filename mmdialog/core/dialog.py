@@ -73,7 +73,7 @@ class Dialog(_Record):
         """This dialog with its file names made absolute, starting from `folder`."""
 
         def locate(name: str) -> str:
-            return os.path.abspath(os.path.join(folder, name))
+            return name and os.path.abspath(os.path.join(folder, name))
 
         turns = tuple(
             turn.model_copy(update={"images": tuple(map(locate, turn.images))}) if turn.images else turn

@@ -28,6 +28,8 @@ def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
         return path, "this key is required."
     if problem["type"] == "value_error":
         return path, str(context["error"])
+    if problem["type"] == "tuple_type":
+        return path, f"write a list here, such as [{problem['input']!s:.40}]."
     found = "" if isinstance(problem["input"], dict | list) else f", not {problem['input']!r:.60}"
     return path, f"{problem['msg'][0].lower()}{problem['msg'][1:]}{found}."
 

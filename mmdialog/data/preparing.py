@@ -18,6 +18,7 @@ from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
 from mmdialog.data.cache import stamp
 from mmdialog.data.catalog import Catalog
+from mmdialog.data.photos import open_photo
 from mmdialog.data.records import write_records
 from mmdialog.data.streams import check_stream
 
@@ -60,7 +61,8 @@ class StoreWriter:
         self.manifest = Manifest()
         self.findings = self.manifest.findings = reader.findings
         self.file_digests: dict[str, bytes] = {}
-        self.photos: dict[str, None] = {}
+        self.photos: dict[str, bool] = {}
+        """Each photo that exists, and whether it can be read."""
         self.stream_widths: dict[str, int] = {}
         self.named_files: Counter[str] = Counter()
         self.named_items: dict[str, bool] = {}
@@ -70,13 +72,15 @@ class StoreWriter:
         # Test comes first, so that validation can give way to it.
         for split in ("test", "valid", "train"):
             write_records(self.folder / split, self._dialog_records(split))
-        subjects = self.manifest.subjects
+        subjects, fingerprints = self.manifest.subjects, self.manifest.fingerprints
         for held_out in ("valid", "test"):
             refuse_shared_subjects(subjects["train"], subjects[held_out], held_out)
+            if self.manifest.splits[held_out].dialogs and fingerprints[held_out] == fingerprints["train"]:
+                self.findings.note(f"The {held_out} split is the training data itself, so its scores are inflated.")
         Catalog.write(self.folder, self._products())
         self._refuse_wrong_folders()
-        write_records(self.folder / "photos", ((file, os.fsencode(file)) for file in self.photos))
-        write_records(self.folder / "files", ((file, os.fsencode(file)) for file in self.file_digests))
+        for name, files in {"photos": filter(self.photos.get, self.photos), "files": self.file_digests}.items():
+            write_records(self.folder / name, ((file, os.fsencode(file)) for file in files))
         self.manifest.files_stamp = stamp(self.file_digests)
         (self.folder / "manifest.json").write_text(self.manifest.model_dump_json(), encoding="utf-8")
 
@@ -155,8 +159,14 @@ class StoreWriter:
     def _photo(self, file: str, what: str) -> str:
         if not self._exists(file, what):
             return ""
-        self.photos[file] = None
-        return file
+        if file not in self.photos:
+            try:
+                open_photo(file, 8)  # A JPEG decodes at an eighth of its size here, so this costs little.
+                self.photos[file] = True
+            except UserError:
+                self.findings.count(f"{what} that are damaged or too large, and left out", file)
+                self.photos[file] = False
+        return file if self.photos[file] else ""
 
     def _exists(self, file: str, what: str) -> bool:
         if file not in self.file_digests:
@@ -170,6 +180,8 @@ class StoreWriter:
         return bool(self.file_digests[file])
 
     def _refuse_wrong_folders(self) -> None:
+        if self.photos and not any(self.photos.values()):
+            open_photo(next(iter(self.photos)), 8)  # None can be read, and this raises the first one's error.
         for what, named in self.named_files.items():
             missing = self.findings.tallies.get(f"{what} that are missing")
             if missing and missing.count == named:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import regex
 
+from mmdialog.core.errors import UserError
 from mmdialog.core.setup import Corpus, WordOptions
 
 PAD, UNKNOWN, START, END = range(4)
@@ -55,7 +56,9 @@ def frequent_words(corpus: Corpus, options: WordOptions) -> list[str]:
         if len(words) > options.max_length:
             what = f"training texts cut at {options.max_length} words (model.words.max_length)"
             corpus.findings.count(what, f'"{text[:30]}..."')
-    return [word for word, count in counts.most_common() if count >= options.min_count]
+    if not (frequent := [word for word, count in counts.most_common() if count >= options.min_count]):
+        raise UserError(f"No word occurs {options.min_count} times in the training data. Lower model.words.min_count.")
+    return frequent
 
 
 def _training_texts(corpus: Corpus) -> Iterator[str]:

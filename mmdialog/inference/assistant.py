@@ -20,8 +20,9 @@ from mmdialog.core.progress import progress
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import batched
 from mmdialog.data.streams import check_stream
-from mmdialog.model.devices import DTYPES, pick_precision
+from mmdialog.model.devices import DTYPES, memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.precision import inference
 
 logger = logging.getLogger(__name__)
 
@@ -120,7 +121,7 @@ class Assistant:
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
-        with torch.no_grad(), torch.autocast(self.model.device.type, self._dtype, enabled=self._dtype != torch.float32):
+        with memory_advice("Lower decode.batch_size."), inference(self.model.device, self._dtype):
             yield
 
     def _check(self, example: Example) -> None:

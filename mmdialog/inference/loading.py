@@ -25,13 +25,13 @@ def load(folder: str | Path, overrides: Overrides = (), *, registry: Registry | 
 
 def saved_recipe(run: RunFolder, overrides: Overrides, open_sections: tuple[str, ...], registry: Registry) -> Recipe:
     """The run's recipe, with overrides that leave the trained model as it is."""
-    for section, changes in parse_overrides(overrides).items():
-        if section not in open_sections and not (section == "train" and list(changes or ()) == ["device"]):
+    recipe, changed = run.recipe(registry, overrides), parse_overrides(overrides)
+    for section, changes in changed.items():
+        if section not in open_sections and not (section == "train" and list(changes) == ["device"]):
             raise UserError(f"'{section}' cannot be changed here. Override {', '.join(open_sections)} or train.device.")
-    # Where a run was trained says nothing about where it is used.
-    recipe = run.recipe(registry, overrides)
-    if "train" in parse_overrides(overrides):
+    if "train" in changed:
         return recipe
+    # Where a run was trained says nothing about where it is used.
     return recipe.model_copy(update={"train": recipe.train.model_copy(update={"device": "auto"})})
 
 

@@ -5,19 +5,22 @@ from collections.abc import Sequence
 from mmdialog.core.dialog import Example, Item
 
 
-def training_candidates(examples: Sequence[Example], negatives: int) -> dict[int, list[Item]]:
+def training_candidates(
+    examples: Sequence[Example], negatives: int, lenders: Sequence[Example]
+) -> dict[int, list[Item]]:
     """By the example's row: the right product, then the wrong ones.
 
-    A turn that shows products but lists no negatives borrows those that other dialogs of the batch show.
-    Without that, data with no negatives would leave the ranker untrained.
+    A turn that shows products but lists no negatives borrows those that other dialogs among `lenders` show,
+    the following ones first. Without that, data with no negatives would leave the ranker untrained.
     """
-    showing = [(row, each, each.target) for row, each in enumerate(examples) if each.target and each.target.items]
+    shown = [(each.dialog_id, each.target.items[0]) for each in lenders if each.target and each.target.items]
     candidates = {}
-    for position, (row, example, target) in enumerate(showing):
-        ids = target.candidates(negatives)
-        if not ids:
-            others = showing[position:] + showing[:position]
-            borrowed = tuple(turn.items[0] for _, other, turn in others if other.dialog_id != example.dialog_id)
+    for row, example in enumerate(examples):
+        if not (target := example.target) or not target.items:
+            continue
+        if not (ids := target.candidates(negatives)):
+            start = shown.index((example.dialog_id, target.items[0]))
+            borrowed = tuple(item for dialog, item in shown[start:] + shown[:start] if dialog != example.dialog_id)
             ids = target.model_copy(update={"negatives": borrowed}).candidates(negatives)
         if ids:
             candidates[row] = [example.product(item_id) for item_id in ids]

@@ -93,6 +93,7 @@ class Section(nn.Module, Generic[Row]):
 
     name: str
     accepts: tuple[str, ...]
+    has_sources = False
 
     def __init__(
         self,
@@ -109,6 +110,8 @@ class Section(nn.Module, Generic[Row]):
         slots = []
         for name, block in options.encoders.items():
             self._check_query(block, f"encoders.{name}", setup)
+            if block.source and not self.has_sources:
+                raise UserError(f"{self.place}.encoders.{name}.source: only grounding has sources. Remove it.")
             source = block.source or name
             located = block.model_copy(update={"source": source})
             encoder: Encoder = setup.build(f"encoders.{name}", located, self.widths.get(block.query or ""))
@@ -166,6 +169,7 @@ class UtteranceSection(Section[Utterance]):
 class GroundingSection(Section[Example]):
     name = "grounding"
     accepts = ("text", "stream")
+    has_sources = True
 
     def value(self, row: Example, slot: Slot) -> Hashable:
         if slot.encoder.reads == "stream":

@@ -59,7 +59,7 @@ class DialogModel(nn.Module):
     def __init__(
         self, options: ModelOptions, registry: Registry, corpus: Corpus | None, assets: dict[str, Any] | None = None
     ) -> None:
-        """Fit assets and fetch pretrained weights for `corpus`; or, with None, take a saved run's `assets`."""
+        """With a `corpus`, fetch pretrained weights and fit the assets that are not given. A saved run has none."""
         super().__init__()
         self.options = options
         self.assets = dict(assets or {})
@@ -107,10 +107,10 @@ class DialogModel(nn.Module):
             if isinstance(module, Preparable):
                 module.prepare(corpus)
 
-    def collate(self, examples: Sequence[Example]) -> Batch:
-        """A training batch, on the model's device."""
+    def collate(self, examples: Sequence[Example], whole: Sequence[Example] | None = None) -> Batch:
+        """A training batch, on the model's device. When `examples` are part of a larger batch, pass that as `whole`."""
         utterances: Distinct[Utterance] = Distinct()
-        rankings = self._collate_rankings(examples, utterances)
+        rankings = self._collate_rankings(examples, whole or examples, utterances)
         texts = None
         rows = [row for row, example in enumerate(examples) if example.target and example.target.text]
         if self.text and rows:
@@ -173,12 +173,14 @@ class DialogModel(nn.Module):
             self.grounding.collate(examples) if self.grounding else [],
         )
 
-    def _collate_rankings(self, examples: Sequence[Example], shared: Distinct[Utterance]) -> Rankings | None:
+    def _collate_rankings(
+        self, examples: Sequence[Example], whole: Sequence[Example], shared: Distinct[Utterance]
+    ) -> Rankings | None:
         ranker = self.options.decoders.items
         if not isinstance(ranker, ItemDecoder.Options):
             return None
         utterances = Distinct() if self.own_item_section else shared
-        candidates = training_candidates(examples, ranker.negatives)
+        candidates = training_candidates(examples, ranker.negatives, whole)
         rows = pad_ids([utterances.number(map(_as_candidate, products)) for products in candidates.values()])
         return Rankings(
             torch.tensor([bool(example.target and example.target.items) for example in examples]),

@@ -15,6 +15,7 @@ from mmdialog.core.layers import Preparable
 from mmdialog.core.options import Options
 from mmdialog.core.setup import Corpus, PhotoFunction, Setup
 from mmdialog.data.photos import photo_pixels
+from mmdialog.nn.precision import inference
 
 
 class BackboneOptions(Options):
@@ -87,7 +88,7 @@ class Backbone(Preparable):
         pixels = photo_pixels(files, self.options.size)
         if not self.options.frozen:
             return pixels
-        with torch.no_grad(), torch.autocast(self.mean.device.type, enabled=False):
+        with inference(self.mean.device):
             return self._features(torch.from_numpy(pixels).to(self.mean.device)).contiguous().cpu().numpy()
 
     def _features(self, pixels: Tensor) -> Tensor:

@@ -24,17 +24,22 @@ class Job:
     scoring: Scoring
     store: Store
 
-    def new_model(self) -> DialogModel:
+    def new_model(self, assets: dict[str, Any] | None = None) -> DialogModel:
         """The recipe's model at its seeded starting point, with its caches filled."""
         torch.manual_seed(self.recipe.train.seed)
-        model = DialogModel(self.recipe.model, self.registry, self.store).to(pick_device(self.recipe.train.device))
+        model = DialogModel(self.recipe.model, self.registry, self.store, assets).to(
+            pick_device(self.recipe.train.device)
+        )
         model.prepare(self.store)
         return model
 
     def require_splits(self, *splits: str) -> None:
         for split in splits:
-            if not self.store.manifest.splits[split].replies:
-                raise UserError(f"The {split} split has no system turn to reply with. Check data.{split}.")
+            summary = self.store.manifest.splits[split]
+            if not summary.replies:
+                lack = "no system turn to reply with" if summary.dialogs else "no dialogs"
+                cause = "".join(f"\n{line}" for line in self.store.findings.lines() if "left out" in line)
+                raise UserError(f"The {split} split has {lack}. Set data.{split} to a file of dialogs.{cause}")
 
     def summary(self) -> list[str]:
         manifest = self.store.manifest
@@ -62,8 +67,14 @@ def prepare_job(recipe: Recipe, registry: Registry, trust_metric_code: bool) -> 
 def prepare_training(
     source: str | Path | Recipe, overrides: Overrides, registry: Registry, trust_metric_code: bool
 ) -> Job:
-    job = prepare_job(load_recipe(source, overrides, registry), registry, trust_metric_code)
+    recipe = load_recipe(source, overrides, registry)
+    pick_precision(recipe.train.precision, pick_device(recipe.train.device))
+    if recipe.model.reranker and recipe.decode.beam == 1:
+        raise UserError("A reranker has nothing to reorder after greedy decoding. Set decode.beam to 5, say.")
+    job = prepare_job(recipe, registry, trust_metric_code)
     job.require_splits("train", "valid", "test")
+    if recipe.model.decoders.items and not job.store.manifest.splits["test"].rankings:
+        job.store.findings.note("No test turn has both items and negatives, so ranking is not scored.")
     return job
 
 

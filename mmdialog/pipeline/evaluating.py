@@ -77,6 +77,8 @@ def score_test_split(
 
     results = _score(job, examples, candidates, replies)
     results.timing, results.notes = timing, job.store.findings.lines()
+    if not job.store.manifest.splits["train"].dialogs:
+        results.notes.append("Text floors come from the training replies, and data.train names none.")
     if recipe.test.shuffle:
         results.notes.append(f"This is a control: {recipe.test.shuffle} were shuffled between the test examples.")
     if recipe.model.reranker:

@@ -1,7 +1,7 @@
 """`run`: prepare, train, test, report. Each stage that is already done is picked up, not repeated."""
 
+import gc
 import logging
-import math
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,17 +9,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import torch
-
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.dialog import Dialog
-from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json, write_json, write_text
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry, load_registry
 from mmdialog.data.cache import build_whole
 from mmdialog.inference.loading import open_assistant, open_log_probs
+from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.checking import Job, prepare_training
 from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
@@ -59,7 +57,9 @@ def run(
             for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
                 logger.info("%s", line)
             state = _train(job, model, folder, lambda example: example)
-            del model  # Testing uses the best weights as they were saved, and may need the memory.
+            # Testing uses the best weights as they were saved, and may need the memory.
+            del model
+            gc.collect()
             logger.info("Testing the weights of epoch %d.", state.best().epoch)
             if job.recipe.model.reranker and not folder.reranker_file.exists():
                 _fit_reranker(job, job.recipe.model.reranker, folder)
@@ -91,12 +91,9 @@ def _opening(dialog: Dialog) -> str:
 
 def _train(job: Job, model: DialogModel, folder: RunFolder, transform: Transform) -> TrainingState:
     options, valid = job.recipe.train, job.store.examples("valid")
-    part_size = math.ceil(options.batch_size / options.accumulation)
-    try:
+    with memory_advice("Raise train.accumulation, or lower train.batch_size."):
         trainer = Trainer(model, job.store.examples("train"), transform, options, folder)
-        return trainer.train(lambda trained: mean_losses(trained, map(transform, valid), len(valid), part_size))
-    except torch.OutOfMemoryError:
-        raise UserError("The GPU ran out of memory. Raise train.accumulation, or lower train.batch_size.") from None
+        return trainer.train(lambda trained: mean_losses(trained, map(transform, valid), len(valid), options))
 
 
 def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
@@ -105,7 +102,7 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         plain = job.recipe.model_copy(update={"model": job.recipe.model.model_copy(update={"reranker": None})})
         subjob = replace(job, recipe=plain)
         with claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry) as subfolder:
-            model = subjob.new_model()
+            model = subjob.new_model(read_json(folder.assets_file))
             _begin(subjob, model, subfolder)
             _train(subjob, model, subfolder, transform)
         return open_log_probs(subfolder, plain, job.registry, job.store)

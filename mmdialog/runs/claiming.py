@@ -16,7 +16,7 @@ from mmdialog.runs.folder import RunFolder
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
-_MAY_CHANGE = ("train.device", "train.accumulation", "train.checkpoint_minutes")
+_MAY_CHANGE = ("train.device", "train.checkpoint_minutes")
 Differences = dict[str, tuple[Any, Any]]
 
 
@@ -41,7 +41,7 @@ def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Re
     if _holds_other_files(folder):
         raise UserError(f"{path} holds files that are not a run's. Choose an empty or new folder for --out.")
     with locked(path):
-        if folder.checkpoint_file.exists() or folder.weights_file.exists():
+        if any(file.exists() for file in (folder.checkpoint_file, folder.weights_file, folder.metrics_file)):
             differences = _differences(folder, recipe, fingerprints, registry)
             if refused := {key: pair for key, pair in differences.items() if not _continues(key, *pair)}:
                 listed = "; ".join(f"{key} was {old}, now {new}" for key, (old, new) in list(refused.items())[:5])

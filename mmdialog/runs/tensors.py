@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from mmdialog.core.errors import UserError
@@ -15,11 +15,9 @@ from mmdialog.core.files import replacing
 def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
     # cuDNN keeps an RNN's weights in one block, and safetensors refuses tensors that share memory.
     copies = {name: each.detach().to("cpu", copy=True).contiguous() for name, each in tensors.items()}
-    try:
-        with replacing(file) as partial:
-            save_file(copies, partial, metadata)
-    except SafetensorError as error:
-        raise UserError(f"{file} could not be written, so its last version stays: {error}") from None
+    # safetensors' own `save_file` would make the file unreadable for other accounts.
+    with replacing(file) as partial:
+        partial.write_bytes(save(copies, metadata))
 
 
 def load_tensors(file: Path) -> tuple[dict[str, Tensor], dict[str, str]]:

@@ -25,7 +25,7 @@ from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import save_tensors, weights_of
 from mmdialog.training.interrupts import stop_requests
-from mmdialog.training.losses import LossMeter
+from mmdialog.training.losses import LossMeter, losses_by_part
 from mmdialog.training.optimizers import make_optimizer
 from mmdialog.training.schedule import learning_rate
 
@@ -86,12 +86,9 @@ class Trainer:
         state.seconds += time.perf_counter() - since
 
     def _step(self, batch: list[Example]) -> None:
-        for part in batched(batch, math.ceil(self.options.batch_size / self.options.accumulation)):
-            losses = self.model(self.model.collate(part))
-            # Every term is divided by the whole batch's examples, so how it is split cannot change the gradient.
-            if losses:
-                self.accelerator.backward(sum(loss.total for loss in losses.values()) / len(batch))
-            self.meter.add(losses, len(part))
+        for losses in filter(None, losses_by_part(self.model, batch, self.options, self.meter)):
+            # Dividing by the whole batch's replies keeps each term's weight, however the batch is split.
+            self.accelerator.backward(sum(loss.total for loss in losses.values()) / len(batch))
         if any(parameter.grad is not None for parameter in self.parameters):
             if self.options.clip_norm:
                 self.accelerator.clip_grad_norm_(self.parameters, self.options.clip_norm)

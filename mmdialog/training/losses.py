@@ -1,12 +1,14 @@
 """Running sums of loss terms, and the validation loss."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 
 import torch
 
 from mmdialog.core.dialog import Example
 from mmdialog.core.encoded import Loss
 from mmdialog.core.progress import progress
+from mmdialog.core.recipe import TrainOptions
 from mmdialog.data.examples import batched
 from mmdialog.model.skeleton import DialogModel, sum_losses
 
@@ -31,11 +33,21 @@ class LossMeter:
         return {name: total / units for name, (total, units) in self.sums().items() if units}
 
 
+def losses_by_part(
+    model: DialogModel, batch: list[Example], options: TrainOptions, meter: LossMeter
+) -> Iterator[dict[str, Loss]]:
+    """Runs a batch in `accumulation` parts, one at a time, and adds each to the meter."""
+    for part in batched(batch, math.ceil(options.batch_size / options.accumulation)):
+        losses = model(model.collate(part, batch))
+        meter.add(losses, len(part))
+        yield losses
+
+
 @torch.no_grad()
-def mean_losses(model: DialogModel, examples: Iterable[Example], count: int, batch_size: int) -> dict[str, float]:
+def mean_losses(model: DialogModel, examples: Iterable[Example], count: int, options: TrainOptions) -> dict[str, float]:
     meter = LossMeter()
     with progress("Validating", count) as advance:
-        for batch in batched(examples, batch_size):
-            meter.add(model(model.collate(batch)), len(batch))
+        for batch in batched(examples, options.batch_size):
+            list(losses_by_part(model, batch, options, meter))
             advance(len(batch))
     return meter.means()

@@ -74,6 +74,20 @@ def test_missing_photos_and_unknown_ids_are_counted(tmp_path):
     assert model(model.collate(list(store.examples("train"))))["ranking"].total.isfinite()
 
 
+def test_damaged_photos_are_counted_and_left_out(tmp_path):
+    overrides = write_shop(tmp_path)
+    for name in ("boot-red", "coat-blue"):
+        (tmp_path / f"images/{name}.png").write_text("<html>404</html>")
+    _, store = model_and_store("umd", overrides)
+    assert store.findings.lines()[0].startswith("Product photos that are damaged or too large, and left out: 2 (")
+    assert (store.catalog["boot-red"].photo, store.manifest.products_with_photo) == ("", 6)
+
+
+def test_testing_on_the_training_data_is_pointed_out(tmp_path):
+    store = store_of([*write_shop(tmp_path), f"data.test={tmp_path / 'train.jsonl'}"])
+    assert store.findings.lines() == ["The test split is the training data itself, so its scores are inflated."]
+
+
 def test_data_in_which_nothing_is_found_is_an_error(tmp_path):
     overrides = write_shop(tmp_path)
     with pytest.raises(UserError, match="None of the 9 item ids in the dialogs"):

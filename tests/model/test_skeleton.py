@@ -102,7 +102,7 @@ def test_turns_without_negatives_borrow_from_other_dialogs():
 
     batch = [example("a", items=["1", "2"]), example("a", items=["3"], negatives=["4", "4", "3", "5", "6"])]
     batch += [example("b", text="hello"), example("b", items=["2"]), example("b", items=["7"])]
-    ids = {row: [item.id for item in items] for row, items in training_candidates(batch, 2).items()}
+    ids = {row: [item.id for item in items] for row, items in training_candidates(batch, 2, batch).items()}
     assert ids == {0: ["1", "7"], 1: ["3", "4", "5"], 3: ["2", "1", "3"], 4: ["7", "1", "3"]}
 
 
@@ -111,6 +111,8 @@ def test_turns_without_negatives_borrow_from_other_dialogs():
     [
         (f"{ITEM}.query=null", "a scorer needs a query"),
         ("model.utterance.fusion.query=text", "'mfb' takes no query"),
+        ("model.utterance.encoders.text.source=caption", "only grounding has sources"),
+        ("model.words.min_count=999", "No word occurs 999 times"),
         ("model.history.first=caption", "no dialog in the data has a text named 'caption'"),
     ],
 )

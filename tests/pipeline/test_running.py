@@ -118,6 +118,12 @@ def test_out_refuses_other_settings_and_continues_a_longer_training(umd_run, tin
     assert history[:-1] == json.loads((umd_run.folder / "history.json").read_text())
 
 
+def test_old_scores_are_never_reported_for_new_settings(umd_run, tiny_shop, tmp_path):
+    folder = shutil.copytree(umd_run.folder, tmp_path / "run", ignore=shutil.ignore_patterns("*.safetensors"))
+    with pytest.raises(UserError, match="other settings"):
+        mmdialog.run("umd", [*tiny_shop, "train.seed=2"], folder)
+
+
 def test_out_refuses_a_folder_of_other_files_or_one_in_use(tiny_shop, tmp_path):
     (tmp_path / "recipe.yaml").write_text("mine")
     with pytest.raises(UserError, match="not a run's"):

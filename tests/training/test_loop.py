@@ -46,11 +46,11 @@ def test_a_stopped_run_resumes_to_the_same_bits(tiny_shop, tmp_path, monkeypatch
 
 def test_accumulation_gives_the_whole_batchs_gradient(tiny_shop, tmp_path):
     gradients = []
-    for parts in (1, 4):
+    for parts in (1, 5):
         overrides = [*tiny_shop, f"{ITEM}.frozen=true", f"{ITEM}.normalise=false", "model.standardise=false"]
         trainer = trainer_for(overrides, tmp_path, accumulation=parts, clip_norm=None)
         trainer.optimizer.zero_grad = lambda: None
-        trainer._step([each for each in trainer.examples if each.target.tag != "browse"][:15])
+        trainer._step(list(trainer.examples)[:15])
         gradients.append([parameter.grad for parameter in trainer.parameters])
     assert_close(*gradients)
 
