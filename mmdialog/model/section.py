@@ -1,6 +1,7 @@
 """A section: encoders that each see a distinct value once, and the fusion that joins them."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import torch
@@ -147,6 +148,8 @@ class Section(nn.Module, Generic[Row]):
         if self.fusion:
             query = outputs[self.fusion_query].vector if self.fusion_query else None
             outputs[self.name] = self.standardise[-1](self.fusion(vectors, query))
+        elif len(vectors) == 1:
+            outputs[self.name] = replace(outputs[self.fused[0]], weights=None, losses={})
         else:
             outputs[self.name] = Encoded(torch.cat(vectors, dim=-1))
         return outputs
