@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 from mmdialog.core.dialog import Dialog, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
-from mmdialog.core.options import Block, Options
+from mmdialog.core.options import Block, Options, RecipePath
 from mmdialog.core.registry import Registry
 
 Value = TypeVar("Value")
@@ -22,6 +22,8 @@ class WordOptions(Options):
     """The vocabulary and embedding that word-level components share. Others ignore it."""
 
     embedding: PositiveInt = 300
+    vectors: RecipePath | None = None
+    """A GloVe text file, as wide as `embedding`, to start the embedding from."""
     min_count: PositiveInt = 4
     """Words seen less often in training are unknown."""
     max_length: PositiveInt = 30

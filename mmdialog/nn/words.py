@@ -13,6 +13,7 @@ from mmdialog.core.layers import Encoder
 from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
 from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words
+from mmdialog.data.word_vectors import read_word_vectors
 from mmdialog.nn.padding import Padded, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent
 
@@ -24,15 +25,21 @@ _STEPS_WORTH_A_CALL = 512
 class Words(nn.Embedding):
     """An embedding with its vocabulary."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        super().__init__(len(vocabulary), vocabulary.options.embedding, padding_idx=PAD)
+    def __init__(self, vocabulary: Vocabulary, setup: Setup) -> None:
+        super().__init__(len(vocabulary), setup.words.embedding, padding_idx=PAD)
         self.vocabulary = vocabulary
+        if setup.words.vectors and setup.corpus:
+            vectors = read_word_vectors(setup.words.vectors, vocabulary.words, self.embedding_dim)
+            # Words that the file lacks start at the size of those that it has.
+            self.weight.data *= torch.tensor(list(vectors.values())).square().mean().sqrt()
+            self.weight.data[list(vectors)] = torch.tensor(list(vectors.values()))
+            setup.corpus.findings.note(f"{setup.words.vectors.name} has vectors for {len(vectors):,} of the words.")
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
         """The model's one embedding, over the words of the training data."""
         words = setup.asset("vocabulary", lambda corpus: frequent_words(corpus, setup.words))
-        return setup.shared("words", lambda: cls(Vocabulary(words, setup.words)))
+        return setup.shared("words", lambda: cls(Vocabulary(words, setup.words), setup))
 
 
 class WordRnnEncoder(Encoder):

@@ -1,0 +1,27 @@
+"""Reads GloVe's text format: a word and its numbers on each line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mmdialog.core.errors import UserError
+
+
+def read_word_vectors(file: Path, words: Sequence[str], width: int) -> dict[int, list[float]]:
+    """The vectors that the file has, by the word's position in `words`."""
+    wanted = {word: position for position, word in enumerate(words)}
+    vectors: dict[int, list[float]] = {}
+    with file.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            word, _, rest = line.partition(" ")
+            if word not in wanted:
+                continue
+            try:
+                vector = [float(each) for each in rest.split()]
+            except ValueError:
+                continue  # Some GloVe files have entries with spaces, such as ". . .".
+            if len(vector) != width:
+                raise UserError(f"{file}, line {number}: {len(vector)} numbers, but model.words.embedding is {width}.")
+            vectors.setdefault(wanted[word], vector)
+    if not vectors:
+        raise UserError(f"{file}: it has a vector for none of the training words. Is it GloVe's text format?")
+    return vectors
