@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,15 @@ def umd_run(tiny_shop, tmp_path_factory):
 @pytest.fixture(scope="session")
 def avsd_run(tmp_path_factory):
     return mmdialog.run("avsd", SMALL_AVSD, tmp_path_factory.mktemp("runs") / "avsd")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, for tests marked slow."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

@@ -17,6 +17,12 @@ def test_umd_ranks_unseen_products_and_needs_the_users_photo(tmp_path):
     assert mmdialog.evaluate(outcome.folder, ["test.shuffle=photos"]).metrics.by_tag["photo"]["recall@1"] < 0.3
 
 
+@pytest.mark.parametrize("name", ["seq2seq", "hred", "mhred", "kmd"])
+def test_each_baseline_beats_its_floors(tmp_path, name):
+    metrics = mmdialog.run(name, out=tmp_path / name).metrics
+    assert all(metrics.intervals[score][0] > metrics.floors[score] for score in ("bleu4", "recall@1"))
+
+
 @pytest.fixture(scope="module")
 def avsd(tmp_path_factory):
     return mmdialog.run("avsd", out=tmp_path_factory.mktemp("runs") / "avsd")

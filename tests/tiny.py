@@ -71,6 +71,14 @@ def write_shop(folder):
     return [*SMALL_UMD, f"data={json.dumps(data)}"]
 
 
+def small_baseline(name, tiny_shop):
+    """Overrides that put a baseline's recipe on the tiny shop, with a backbone that needs no download."""
+    photo = "{backbone: test_resnet, pretrained: false, size: 32, stage: 1}"
+    sections = ["model.decoders.items.utterance"] + ["model.utterance"] * (name in ("mhred", "kmd"))
+    shared = [each for each in tiny_shop if each.startswith(("model.words", "train", "decode", "data"))]
+    return [*shared, *(f"{section}.encoders.item={photo}" for section in sections)]
+
+
 def model_and_store(recipe_name, overrides):
     registry = mmdialog.load_registry()
     recipe = mmdialog.load_recipe(recipe_name, overrides, registry)

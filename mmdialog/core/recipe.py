@@ -82,6 +82,21 @@ class ModelOptions(Options):
         return self
 
 
+class Phase(Options):
+    """A further stage of training, which starts from the best weights of the one before."""
+
+    name: str
+    overrides: dict[str, Any]
+    """Such as `{train.epochs: 1}`. They may change `train`, and decoder options that add no weights."""
+
+    @model_validator(mode="after")
+    def _keeps_the_model(self) -> Self:
+        for key in self.overrides:
+            if not key.startswith(("train.", "model.decoders.")) or key.startswith("train.phases"):
+                raise refuse("a phase may override train.KEY and model.decoders.KEY only.", "overrides", key)
+        return self
+
+
 class TrainOptions(Options):
     epochs: PositiveInt = 10
     max_steps: PositiveInt | None = None
@@ -105,6 +120,9 @@ class TrainOptions(Options):
     precision: Precision = "auto"
     seed: int = Field(default=1, ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    phases: tuple[Phase, ...] = ()
+    trackers: tuple[str, ...] = ()
+    """Trackers of accelerate, such as `tensorboard`, that get each epoch's losses."""
 
 
 def _name_means_type(block: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions
-from mmdialog.nn.beam import beam_search
+from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.padding import Padded, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn
 from mmdialog.nn.standardise import Standardise
@@ -22,6 +22,8 @@ __all__ = [
     "Padded",
     "Recurrent",
     "Standardise",
+    "State",
+    "Step",
     "StreamInput",
     "WordRnnEncoder",
     "Words",

@@ -7,7 +7,7 @@ from typing import Any, Self
 import torch
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d
 
 from mmdialog.core.errors import UserError, did_you_mean
@@ -23,6 +23,8 @@ class BackboneOptions(Options):
     """A timm model's name."""
     stage: NonNegativeInt = 1
     """Which of its feature maps to take. For a ResNet, 1 is `layer1`."""
+    layer: str | None = None
+    """A module of the whole model to take instead, such as VGG's FC6, `pre_logits.act1`."""
     size: int = Field(default=64, ge=8, le=1024)
     """Photos are scaled to fit a square of this many pixels."""
     cells: PositiveInt | None = None
@@ -74,7 +76,13 @@ class Backbone(Preparable):
             weights = hashlib.sha256()
             for tensor in self.state_dict().values():
                 weights.update(tensor.cpu().numpy().tobytes())
-            settings += [self.options.backbone, self.options.stage, self.options.cells, weights.hexdigest()]
+            settings += [
+                self.options.backbone,
+                self.options.stage,
+                self.options.layer,
+                self.options.cells,
+                weights.hexdigest(),
+            ]
         self._rows_of = corpus.cache_photos(settings, self._compute_rows)
 
     def collate(self, files: Sequence[str]) -> Tensor:
@@ -92,20 +100,35 @@ class Backbone(Preparable):
             return self._features(torch.from_numpy(pixels).to(self.mean.device)).contiguous().cpu().numpy()
 
     def _features(self, pixels: Tensor) -> Tensor:
-        maps: Tensor = self.network((pixels.permute(0, 3, 1, 2) - self.mean) / self.std)[0]
+        photos = (pixels.permute(0, 3, 1, 2) - self.mean) / self.std
+        maps: Tensor = (
+            _output_of(self.options.layer, self.network, photos) if self.options.layer else self.network(photos)[0]
+        )
         if getattr(self.network, "output_fmt", None) == "NHWC":
             maps = maps.permute(0, 3, 1, 2)
         return adaptive_avg_pool2d(maps, self.options.cells) if self.options.cells else maps
+
+
+def _output_of(layer: str, network: nn.Module, photos: Tensor) -> Tensor:
+    modules = dict(network.named_modules())
+    if layer not in modules:
+        raise UserError(f"The backbone has no layer '{layer}'. {did_you_mean(layer, modules)}")
+    outputs: list[Tensor] = []
+    with modules[layer].register_forward_hook(lambda module, inputs, output: outputs.append(output.clone())):
+        network(photos)
+    return outputs[0] if outputs[0].ndim == 4 else outputs[0].flatten(1)[..., None, None]
 
 
 def _create_network(options: BackboneOptions, setup: Setup) -> Any:
     import timm
 
     config = timm.get_pretrained_cfg(options.backbone)
-    size = {"img_size": options.size} if config and config.fixed_input_size else {}
+    settings: dict[str, Any] = {} if options.layer else {"features_only": True, "out_indices": (options.stage,)}
+    if config and config.fixed_input_size:
+        settings["img_size"] = options.size
     pretrained = options.pretrained and setup.pretrained
     try:
-        return timm.create_model(options.backbone, pretrained, features_only=True, out_indices=(options.stage,), **size)  # type: ignore[arg-type]
+        return timm.create_model(options.backbone, pretrained, **settings)
     except (IndexError, AssertionError):
         raise UserError(f"{setup.place}.stage: '{options.backbone}' has no stage {options.stage}. Lower it.") from None
     except (OSError, RuntimeError) as error:

@@ -15,6 +15,7 @@ from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.controls import check_control
 from mmdialog.scoring.scorer import Scoring
+from mmdialog.training.trackers import check_trackers
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ def prepare_training(
     pick_precision(recipe.train.precision, pick_device(recipe.train.device))
     if recipe.model.reranker and recipe.decode.beam == 1:
         raise UserError("A reranker has nothing to reorder after greedy decoding. Set decode.beam to 5, say.")
+    check_trackers(recipe.train.trackers)
+    for phase in recipe.train.phases:
+        load_recipe(recipe, phase.overrides, registry)
     job = prepare_job(recipe, registry, trust_metric_code)
     job.require_splits("train", "valid", "test")
     if recipe.model.decoders.items and not job.store.manifest.splits["test"].rankings:

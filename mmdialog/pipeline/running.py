@@ -17,18 +17,15 @@ from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry, load_registry
 from mmdialog.data.cache import build_whole
 from mmdialog.inference.loading import open_assistant, open_log_probs
-from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.checking import Job, prepare_training
 from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
-from mmdialog.runs.checkpoint import TrainingState
+from mmdialog.pipeline.phases import train_phases
 from mmdialog.runs.claiming import claim, claim_named
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import save_tensors
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import TextScorer
-from mmdialog.training.loop import Trainer
-from mmdialog.training.losses import mean_losses
 
 logger = logging.getLogger(__name__)
 _SAMPLE_DIALOGS = 3
@@ -56,17 +53,15 @@ def run(
         with _logging_to(folder.log_file):
             for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
                 logger.info("%s", line)
-            state = _train(job, model, folder, lambda example: example)
+            timing = train_phases(job, model, folder, lambda example: example)
             # Testing uses the best weights as they were saved, and may need the memory.
             del model
             gc.collect()
-            logger.info("Testing the weights of epoch %d.", state.best().epoch)
             if job.recipe.model.reranker and not folder.reranker_file.exists():
                 _fit_reranker(job, job.recipe.model.reranker, folder)
             assistant = open_assistant(folder, job.recipe, registry, job.store)
             if assistant.model.items and len(job.store.catalog) and not folder.vectors_file.exists():
                 save_tensors(folder.vectors_file, {"vectors": assistant.product_vectors})
-            timing = {"train_examples_per_second": state.examples / state.seconds, "train_seconds": state.seconds}
             return score_test_split(job, assistant, folder, folder, timing)
 
 
@@ -89,13 +84,6 @@ def _opening(dialog: Dialog) -> str:
     return opening.model_dump_json(exclude_defaults=True) + "\n"
 
 
-def _train(job: Job, model: DialogModel, folder: RunFolder, transform: Transform) -> TrainingState:
-    options, valid = job.recipe.train, job.store.examples("valid")
-    with memory_advice("Raise train.accumulation, or lower train.batch_size."):
-        trainer = Trainer(model, job.store.examples("train"), transform, options, folder)
-        return trainer.train(lambda trained: mean_losses(trained, map(transform, valid), len(valid), options))
-
-
 def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
     def train(name: str, transform: Transform) -> LogProbs:
         logger.info("Training the reranker's %s model.", name)
@@ -104,7 +92,7 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         with claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry) as subfolder:
             model = subjob.new_model(read_json(folder.assets_file))
             _begin(subjob, model, subfolder)
-            _train(subjob, model, subfolder, transform)
+            train_phases(subjob, model, subfolder, transform)
         return open_log_probs(subfolder, plain, job.registry, job.store)
 
     assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)

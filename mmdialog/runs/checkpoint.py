@@ -18,6 +18,7 @@ class EpochRecord(BaseModel):
     train: dict[str, float]
     """The mean of each loss term, and as `loss` their sum per example."""
     valid: dict[str, float]
+    phase: str = ""
 
 
 class TrainingState(BaseModel):

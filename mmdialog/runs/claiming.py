@@ -16,7 +16,7 @@ from mmdialog.runs.folder import RunFolder
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
-_MAY_CHANGE = ("train.device", "train.checkpoint_minutes")
+_MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.trackers")
 Differences = dict[str, tuple[Any, Any]]
 
 
@@ -41,9 +41,14 @@ def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Re
     if _holds_other_files(folder):
         raise UserError(f"{path} holds files that are not a run's. Choose an empty or new folder for --out.")
     with locked(path):
-        if any(file.exists() for file in (folder.checkpoint_file, folder.weights_file, folder.metrics_file)):
+        if any(
+            file.exists()
+            for file in (folder.checkpoint_file, folder.weights_file, folder.phases_folder, folder.metrics_file)
+        ):
             differences = _differences(folder, recipe, fingerprints, registry)
-            if refused := {key: pair for key, pair in differences.items() if not _continues(key, *pair)}:
+            if refused := {
+                key: pair for key, pair in differences.items() if recipe.train.phases or not _continues(key, *pair)
+            }:
                 listed = "; ".join(f"{key} was {old}, now {new}" for key, (old, new) in list(refused.items())[:5])
                 raise UserError(f"{path} holds a run with other settings: {listed}.\nChoose another folder for --out.")
             if differences:

@@ -35,6 +35,7 @@ class RunFolder:
         self.assets_file = path / "assets.json"
         self.weights_file = path / "weights.safetensors"
         self.checkpoint_file = path / "checkpoint.safetensors"
+        self.phases_folder = path / "phases"
         self.history_file = path / "history.json"
         self.catalog_folder = path / "catalog"
         self.vectors_file = path / "product_vectors.safetensors"

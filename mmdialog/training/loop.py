@@ -15,7 +15,6 @@ from accelerate.state import AcceleratorState
 from mmdialog.core.decoders import Transform
 from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import write_json
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
 from mmdialog.data.examples import Examples, batched
@@ -28,6 +27,7 @@ from mmdialog.training.interrupts import stop_requests
 from mmdialog.training.losses import LossMeter, losses_by_part
 from mmdialog.training.optimizers import make_optimizer
 from mmdialog.training.schedule import learning_rate
+from mmdialog.training.trackers import track, tracking
 
 logger = logging.getLogger(__name__)
 Validate = Callable[[DialogModel], dict[str, float]]
@@ -41,7 +41,7 @@ class Trainer:
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
         device = pick_device(options.device)
         precision = pick_precision(options.precision, device)
-        self.accelerator = _accelerator(device, precision)
+        self.accelerator = _accelerator(device, precision, options, folder)
         model.to(self.accelerator.device)
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = make_optimizer(model, options, DTYPES[precision])
@@ -58,13 +58,12 @@ class Trainer:
         self.total_steps = min(self.total_steps, options.max_steps or self.total_steps)
 
     def train(self, validate: Validate) -> TrainingState:
-        with stop_requests() as stop:
+        with stop_requests() as stop, tracking(self.accelerator):
             while self._validated_step() < self.total_steps and not self._out_of_patience():
                 epoch = self._validated_step() // self.steps_per_epoch
                 self._train_epoch(epoch, stop)
                 self._validate(epoch, validate)
                 self._checkpoint(stop)
-        write_json(self.folder.history_file, [record.model_dump() for record in self.state.history])
         return self.state
 
     def _train_epoch(self, epoch: int, stop: Event) -> None:
@@ -106,6 +105,7 @@ class Trainer:
         record = EpochRecord(epoch=epoch + 1, step=self.state.step, train=self.meter.means(), valid=valid)
         self.state.history.append(record)
         self.meter = LossMeter()
+        track(self.accelerator, record)
         if is_best := self.state.best() is record:
             save_tensors(self.folder.weights_file, weights_of(self.model))
         terms = ", ".join(f"{name} {value:.3f}" for name, value in valid.items() if name != "loss")
@@ -140,10 +140,15 @@ class Trainer:
         )
 
 
-def _accelerator(device: torch.device, precision: str) -> Accelerator:
+def _accelerator(device: torch.device, precision: str, options: TrainOptions, folder: RunFolder) -> Accelerator:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UserError("mmdialog trains in one process. Start it without torchrun or `accelerate launch`.")
     logger.info("Training on the %s in %s.", "CPU" if device.type == "cpu" else torch.cuda.get_device_name(), precision)
     # accelerate keeps its first settings for the life of the process, and one process may make many runs.
     AcceleratorState._reset_state(reset_partial_state=True)
-    return Accelerator(cpu=device.type == "cpu", mixed_precision="no" if precision == "fp32" else precision)
+    return Accelerator(
+        cpu=device.type == "cpu",
+        mixed_precision="no" if precision == "fp32" else precision,
+        log_with=list(options.trackers) or None,
+        project_dir=folder.path,
+    )

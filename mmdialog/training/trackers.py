@@ -1,0 +1,35 @@
+"""Sends each epoch's losses to the trackers that a recipe names."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from accelerate import Accelerator
+from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
+
+from mmdialog.core.errors import UserError, did_you_mean
+from mmdialog.runs.checkpoint import EpochRecord
+
+
+def check_trackers(names: Sequence[str]) -> None:
+    """accelerate would skip a tracker that is not installed, and say nothing."""
+    for name in names:
+        if name not in LOGGER_TYPE_TO_CLASS:
+            raise UserError(f"train.trackers: there is no tracker '{name}'. {did_you_mean(name, LOGGER_TYPE_TO_CLASS)}")
+        if name not in map(str, get_available_trackers()):
+            raise UserError(f"train.trackers: {name} is not installed. Run: pip install {name}")
+
+
+@contextmanager
+def tracking(accelerator: Accelerator) -> Iterator[None]:
+    accelerator.init_trackers("mmdialog")
+    try:
+        yield
+    finally:
+        for tracker in accelerator.trackers:
+            tracker.finish()
+
+
+def track(accelerator: Accelerator, record: EpochRecord) -> None:
+    splits = {"train": record.train, "valid": record.valid}
+    values = {f"{split}/{name}": value for split, losses in splits.items() for name, value in losses.items()}
+    accelerator.log(values, step=record.step)

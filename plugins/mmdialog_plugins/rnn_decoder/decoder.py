@@ -1,0 +1,138 @@
+"""The decoder."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import torch
+from pydantic import NonNegativeFloat, PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from mmdialog import DecodeOptions, Dropout, Example, Hypothesis, Loss, Memory, Setup, TextDecoder, UserError
+from mmdialog.nn import (
+    END,
+    PAD,
+    START,
+    UNKNOWN,
+    AdditiveScore,
+    Cell,
+    State,
+    Words,
+    attend,
+    beam_search,
+    make_rnn,
+    pad_ids,
+)
+from mmdialog_plugins.rnn_decoder.policy import shortfall
+
+
+class Replies(NamedTuple):
+    previous: Tensor
+    """(replies, steps): the start token, then each word."""
+    positions: Tensor
+    """(tokens,): the real steps, counted through all replies. Logits are computed only there."""
+    following: Tensor
+    """(tokens,): the word or end token to predict at each."""
+
+
+class RnnDecoder(TextDecoder):
+    """Writes a reply word by word.
+
+    s_t = f(s_{t-1}, e_{w_{t-1}});  p(w_t) = softmax(W s_t + b);  loss = -sum_t log p(w_t)
+    """
+
+    class Options(TextDecoder.Options):
+        type: Literal["rnn"] = "rnn"
+        cell: Cell = "lstm"
+        hidden: PositiveInt = 256
+        layers: PositiveInt = 1
+        conditioning: Literal["start", "step"] = "start"
+        """Whether the inputs are the first state, or stand beside the word at every step."""
+        attention: PositiveInt | None = None
+        """The width of additive attention (Bahdanau et al. 2015) over the first input's states. Default: none."""
+        readout: PositiveInt | None = None
+        """The width of a linear layer before the vocabulary."""
+        dropout: Dropout = 0.0
+        """On the words, between layers and on the last layer's states."""
+        policy_weight: NonNegativeFloat = 0.0
+        """The weight of a further loss, 1 - BLEU of sampled replies, that is lowered by policy gradient."""
+
+    def __init__(self, options: Options, setup: Setup, widths: Mapping[str, int]) -> None:
+        super().__init__(options, setup, widths)
+        self.words = Words.of(setup)
+        self.at_every_step = options.conditioning == "step"
+        needs_bridge = not self.at_every_step and self.input_width != options.hidden
+        self.bridge = nn.Linear(self.input_width, options.hidden) if needs_bridge else nn.Identity()
+        step_width = self.words.embedding_dim + (self.input_width if self.at_every_step else 0)
+        self.policy_weight = options.policy_weight
+        self.attention = None
+        if options.attention:
+            self.keys = nn.Linear(widths[self.inputs[0]], options.attention)
+            self.attention = AdditiveScore(options.hidden, options.attention)
+            step_width += self.keys.in_features
+        self.rnn = make_rnn(options.cell, step_width, options.hidden, options.layers, options.dropout)
+        self.dropout = nn.Dropout(options.dropout)
+        readout = [nn.Linear(options.hidden, options.readout)] if options.readout else []
+        self.logits = nn.Sequential(*readout, nn.Linear(options.readout or options.hidden, self.words.num_embeddings))
+
+    def collate(self, examples: Sequence[Example]) -> Replies:
+        texts = [self.words.vocabulary.encode(each.target.text if each.target else "") for each in examples]
+        previous, mask = pad_ids([[START, *ids] for ids in texts])
+        following = torch.tensor([word for ids in texts for word in (*ids, END)])
+        return Replies(previous, mask.flatten().nonzero()[:, 0], following)
+
+    def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
+        losses = {"text": Loss(-self.log_prob(memory, collated).sum(), len(collated.following))}
+        if weight := self.policy_weight:
+            references = [[word for word in row[1:] if word != PAD] for row in collated.previous.tolist()]
+            missed = shortfall(self._step, self._start(memory), references, sample=self.training)
+            losses["policy"] = Loss(weight * missed, weight * len(references))
+        return losses
+
+    def log_prob(self, memory: Memory, collated: Replies) -> Tensor:
+        # Attention looks at the previous state, so only without it can all steps run in one call.
+        state, outputs = self._start(memory), []
+        for words in collated.previous.split(1, dim=1) if self.attention else [collated.previous]:
+            output, state = self._run(words, state)
+            outputs.append(output)
+        real = torch.cat(outputs, dim=1).flatten(0, 1).index_select(0, collated.positions)
+        surprise = cross_entropy(self.logits(self.dropout(real)), collated.following, reduction="none")
+        reply_of_token = collated.positions // collated.previous.shape[1]
+        return -surprise.new_zeros(len(collated.previous)).index_add(0, reply_of_token, surprise)
+
+    def generate(
+        self, memory: Memory, collated: Replies, options: DecodeOptions, n_best: int
+    ) -> list[list[Hypothesis]]:
+        first, banned = collated.previous[:, 0], [PAD, UNKNOWN, START]
+        found = beam_search(self._step, first, self._start(memory), END, banned, options, n_best)
+        return [[Hypothesis(self.words.vocabulary.decode(ids), score) for ids, score in each] for each in found]
+
+    def _start(self, memory: Memory) -> State:
+        """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask."""
+        inputs = self.joined_inputs(memory)
+        parts = 2 if isinstance(self.rnn, nn.LSTM) else 1
+        state = self.words.weight.new_zeros(len(inputs), parts, self.rnn.num_layers, self.rnn.hidden_size)
+        if not self.at_every_step:
+            state = state + self.bridge(inputs)[:, None, None]
+        if self.attention is None:
+            return state, inputs
+        attended = memory[self.inputs[0]]
+        if attended.states is None or attended.mask is None:
+            raise UserError(f"model.decoders.text.attention: '{self.inputs[0]}' has no states to attend to.")
+        return state, inputs, self.keys(attended.states), attended.states, attended.mask
+
+    def _step(self, words: Tensor, state: State) -> tuple[Tensor, State]:
+        outputs, state = self._run(words[:, None], state)
+        return self.logits(outputs[:, 0]).log_softmax(dim=-1), state
+
+    def _run(self, words: Tensor, state: State) -> tuple[Tensor, State]:
+        recurrent, inputs, *attended = state
+        beside = [inputs] if self.at_every_step else []
+        if self.attention:
+            keys, states, mask = attended
+            beside.append(attend(self.attention(keys, recurrent[:, 0, -1]), states, mask).vector)
+        steps = [self.dropout(self.words(words)), *(each[:, None].expand(-1, words.shape[1], -1) for each in beside)]
+        before = recurrent.permute(1, 2, 0, 3).contiguous().unbind()
+        is_lstm = isinstance(self.rnn, nn.LSTM)
+        outputs, after = self.rnn(torch.cat(steps, dim=-1), before if is_lstm else before[0])
+        return outputs, (torch.stack(after if is_lstm else [after]).permute(2, 0, 1, 3), *state[1:])
