@@ -1,14 +1,14 @@
 """From a recipe file, what it extends and overrides, to a checked `Recipe`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, did_you_mean, first_problem
-from mmdialog.core.options import Stated
+from mmdialog.core.options import Options, Stated
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_yaml import parse_yaml, stated
 from mmdialog.core.registry import Registry
@@ -16,29 +16,44 @@ from mmdialog.core.registry import Registry
 Overrides = Sequence[str] | Mapping[str, Any]
 """`["train.epochs=3"]` or `{"train.epochs": 3}`."""
 Tree = dict[str, Any]
+Checked = TypeVar("Checked", bound=Options)
 
 
 def load_recipe(source: str | Path | Recipe, overrides: Overrides, registry: Registry) -> Recipe:
     """Read a recipe file, a shipped recipe's name or a `Recipe`, and apply the overrides."""
+    return load_changed_recipe(source, [parse_overrides(overrides)], registry)
+
+
+def load_changed_recipe(source: str | Path | Recipe, changes: Sequence[Tree], registry: Registry) -> Recipe:
+    """The recipe with each tree of changes applied in turn."""
     if isinstance(source, Recipe):
         tree, origin = source.as_data(), "recipe"
     else:
         file = find_recipe(str(source), registry, Path())
-        tree, origin = _read_with_parents(file, registry, ()), str(file)
-    tree = _merge(tree, parse_overrides(overrides))
+        tree = read_with_parents(file, "recipe", lambda name, folder: find_recipe(name, registry, folder), _merge)
+        if "variants" in tree:
+            raise UserError(f"{source} is a study, not a recipe. Run it with `mmdialog study`.")
+        origin = str(file)
+    for each in changes:
+        tree = _merge(tree, each)
+    return checked(Recipe, tree, origin, registry)
+
+
+def checked(kind: type[Checked], tree: Tree, origin: str, registry: Registry) -> Checked:
+    """The tree as options, or an error that names where the fault was written."""
     try:
-        return Recipe.model_validate(tree, context=registry)
+        return kind.model_validate(tree, context=registry)
     except ValidationError as error:
         path, message = first_problem(error)
         raise UserError(f"{_place(tree, path) or origin}: {'.'.join(map(str, path))}: {message}") from None
 
 
 def find_recipe(name: str, registry: Registry, folder: Path) -> Path:
-    """The file of this name in `folder`, or else the shipped recipe."""
+    """The file of this name in `folder`, or else the shipped one."""
     if (folder / name).is_file():
         return folder / name
-    if name in registry.recipes:
-        return registry.recipes[name]
+    if shipped := registry.recipes.get(name) or registry.studies.get(name):
+        return shipped
     hint = did_you_mean(name.removesuffix(".yaml").removeprefix("recipes/"), registry.recipes)
     raise UserError(f"'{name}' is neither a recipe file nor a shipped recipe. {hint}")
 
@@ -53,32 +68,51 @@ def parse_overrides(overrides: Overrides) -> Tree:
     return tree
 
 
+def nested(dotted: Mapping[Stated, Any]) -> Tree:
+    """A file's `{a.b: 1}` as `{a: {b: 1}}`."""
+    tree: Tree = {}
+    for path, value in dotted.items():
+        tree = _merge(tree, _below(path.split("."), value, path.place, path.folder))
+    return tree
+
+
 def _parse_override(override: str) -> Tree:
     place = f"override '{override}'"
     path, equals, text = override.partition("=")
     keys = path.strip().split(".")
     if not equals or not all(keys):
         raise UserError(f"{place}: write it as key=value, such as train.epochs=3.")
-    value = parse_yaml(text, lambda line: place, Path.cwd())
+    return _below(keys, parse_yaml(text, lambda line: place, Path.cwd()), place, Path.cwd())
+
+
+def _below(keys: Sequence[str], value: Any, place: str, folder: Path) -> Tree:
     for key in reversed(keys):
-        value = {stated(key, place, Path.cwd()): value}
+        value = {stated(key, place, folder): value}
     tree: Tree = value
     return tree
 
 
-def _read_with_parents(file: Path, registry: Registry, children: tuple[Path, ...]) -> Tree:
+def read_with_parents(
+    file: Path,
+    what: str,
+    find: Callable[[str, Path], Path],
+    merge: Callable[[Tree, Tree], Tree],
+    children: tuple[Path, ...] = (),
+) -> Tree:
+    """A recipe or a study, merged into whatever it `extends`. `find` locates a name from a folder."""
     if file.resolve() in children:
-        raise UserError(f"{file}: this recipe extends itself, directly or through others.")
+        raise UserError(f"{file}: this {what} extends itself, directly or through others.")
     tree = parse_yaml(file.read_bytes(), lambda line: f"{file}, line {line}", file.parent.resolve())
     if not isinstance(tree, dict):
-        raise UserError(f"{file}: a recipe is a YAML mapping with `data` and `model` keys.")
+        keys = "`data` and `model`" if what == "recipe" else "`recipe` and `variants`"
+        raise UserError(f"{file}: a {what} is a YAML mapping with {keys} keys.")
     if (parent := tree.pop("extends", None)) is None:
         return tree
     try:
-        parent_file = find_recipe(str(parent), registry, file.parent)
+        parent_file = find(str(parent), file.parent)
     except UserError as error:
         raise UserError(f"{getattr(parent, 'place', file)}: extends: {error}") from None
-    return _merge(_read_with_parents(parent_file, registry, (*children, file.resolve())), tree)
+    return merge(read_with_parents(parent_file, what, find, merge, (*children, file.resolve())), tree)
 
 
 def _merge(base: Tree, changes: Tree, name: str = "") -> Tree:

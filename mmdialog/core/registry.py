@@ -17,11 +17,12 @@ logger = logging.getLogger(__name__)
 
 
 class Registry:
-    """Components by kind and name, and recipes by name. It is passed around, never global."""
+    """Components by kind and name; recipes and studies by name. It is passed around, never global."""
 
     def __init__(self) -> None:
         self.components: dict[tuple[str, str], type[Component]] = {}
         self.recipes: dict[str, Path] = {}
+        self.studies: dict[str, Path] = {}
 
     def add(self, *components: type[Component]) -> None:
         """Make components available under the default of their `Options.type`."""
@@ -38,10 +39,14 @@ class Registry:
                 )
 
     def add_recipes(self, folder: Path) -> None:
-        """Make each YAML file below `folder` available under its relative path, without the suffix."""
+        """Make each YAML file below `folder` available under its relative path, without the suffix.
+
+        Those below its `studies` folder are studies.
+        """
         for file in sorted(folder.rglob("*.yaml")):
             name = file.relative_to(folder).with_suffix("").as_posix()
-            if (holder := self.recipes.setdefault(name, file)) != file:
+            shelf = self.studies if name.startswith("studies/") else self.recipes
+            if (holder := shelf.setdefault(name, file)) != file:
                 raise UserError(f"Both {holder} and {file} provide the recipe '{name}'. Rename one.")
 
     def names(self, kind: str) -> list[str]:

@@ -1,0 +1,65 @@
+"""mmdialog study"""
+
+from pathlib import Path
+
+import click
+
+from mmdialog.cli import compare, shared
+
+
+def _seeds(context: click.Context, parameter: click.Parameter, text: str | None) -> list[int]:
+    seed = click.IntRange(0, 2**32 - 1)
+    return [] if text is None else [seed(each, parameter, context) for each in text.split(",")]
+
+
+@click.command("study")
+@click.argument("file")
+@shared.overrides
+@click.option("--seeds", callback=_seeds, metavar="1,2,3", help="Use these seeds instead of the file's.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: runs/<study name>.")
+@click.option("--list", "listing", is_flag=True, help="List the numbered runs and their state, and stop.")
+@click.option("--only", type=int, metavar="N", help="Do only run N, as one task of a job array.")
+@compare.scores_option
+@compare.tags_option
+@compare.by_tag_option
+@compare.format_option
+@shared.trust_metric_code
+def command(
+    file: str,
+    overrides: tuple[str, ...],
+    seeds: list[int],
+    out: Path | None,
+    listing: bool,
+    only: int | None,
+    scores: tuple[str, ...],
+    tags: tuple[str, ...],
+    by_tag: bool,
+    style: str,
+    trust_metric_code: bool,
+) -> None:
+    """Run a study's variants over its seeds, and compare them.
+
+    FILE is a study file or a shipped name, such as studies/umd-table2. Overrides apply to every run. The same command
+    again resumes.
+    """
+    from mmdialog.core.registry import load_registry
+    from mmdialog.pipeline.study_files import load_study
+    from mmdialog.pipeline.studying import compare_study, run_study, state_of
+    from mmdialog.reports.comparison import print_comparison
+    from mmdialog.reports.tables import TextTable, print_table
+
+    registry = load_registry()
+    study = load_study(file, overrides, registry, seeds, out)
+    if listing:
+        rows = [
+            [str(number), run.variant, str(run.recipe.train.seed), state_of(run, registry), str(run.folder.path)]
+            for number, run in enumerate(study.runs, 1)
+        ]
+        print_table(TextTable(["run", "variant", "seed", "state", "folder"], rows))
+        return
+    outcomes = run_study(study, registry, only, trust_metric_code)
+    if only is None:
+        print_comparison(compare_study(study, registry, scores, tags, by_tag), style)
+    else:
+        shared.print_outcome(outcomes[0])
+        click.echo("When every run is finished, repeat this command without --only to compare them.")

@@ -1,0 +1,137 @@
+"""Finished runs, and their per-example statistics measured again from predictions.jsonl."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, cast
+
+from pydantic import BaseModel, ValidationError
+
+from mmdialog.core.errors import UserError, describe
+from mmdialog.core.files import read_json
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.registry import Registry
+from mmdialog.core.scoring import Metric
+from mmdialog.data.dialog_files import json_records
+from mmdialog.runs.folder import RunFolder
+from mmdialog.scoring.results import Case, Results
+from mmdialog.scoring.scorer import Measured, Scores, Scoring, reduce
+
+
+@dataclass(frozen=True, eq=False)
+class FinishedRun:
+    folder: RunFolder
+    recipe: Recipe
+    fingerprints: dict[str, str]
+    results: Results
+
+    @classmethod
+    def read(cls, path: Path, registry: Registry) -> Self:
+        folder = RunFolder(path)
+        if folder.metrics_file.exists() and not folder.info_file.exists():
+            raise UserError(
+                f"{path} has scores but no run.json, as after `mmdialog evaluate`, so its test data is unknown. "
+                "Compare folders that `mmdialog run` or `mmdialog study` made."
+            )
+        recipe = folder.recipe(registry)
+        try:
+            results = Results.model_validate(read_json(folder.require(folder.metrics_file)))
+        except ValidationError as error:
+            raise UserError(f"{folder.metrics_file}: {describe(error)}") from None
+        return cls(folder, recipe, folder.info().fingerprints, results)
+
+    def scores(self, tag: str) -> Scores:
+        return self.results.by_tag.get(tag, {}) if tag else self.results.test
+
+
+@dataclass(frozen=True)
+class Task:
+    """The turns that count for text, or for ranking, and the statistics of each run that does the task."""
+
+    cases: list[Case]
+    measured: dict[FinishedRun, Measured]
+
+
+class _Ranked(BaseModel):
+    id: str
+    score: float
+
+
+class _Prediction(BaseModel):
+    id: str
+    text: str
+    items: list[_Ranked]
+    tag: str = ""
+    references: list[str] = []
+    right_items: list[str] = []
+
+    def candidate_scores(self) -> list[float]:
+        """The right candidate's first."""
+        return [item.score for item in sorted(self.items, key=lambda item: [item.id] != self.right_items[:1])]
+
+
+def remeasure(runs: Sequence[FinishedRun], registry: Registry) -> list[Task]:
+    """The statistics of the metrics that can be resampled. The runs must share test data and protocol."""
+    scoring = _repeatable_scoring(runs, registry)
+    fewest_candidates = 1 + (scoring.protocol.negatives or 0)
+    texts, rankings = {}, {}
+    for run in runs:
+        lines = _read_predictions(run.folder)
+        texts[run] = [line for line in lines if line.references and run.recipe.model.decoders.text]
+        rankings[run] = [line for line in lines if len(line.items) >= fewest_candidates]
+    tasks = []
+    if turns := _shared_turns(texts):
+        of_texts = scoring.of_texts([line.references for line in turns])
+        replies = {run: [line.text for line in lines] for run, lines in texts.items() if lines}
+        tasks.append(_task(turns, {run: of_texts.statistics(each) for run, each in replies.items()}))
+    if turns := _shared_turns(rankings):
+        of_rankings = scoring.of_rankings(len(turns))
+        scores = {run: [line.candidate_scores() for line in lines] for run, lines in rankings.items() if lines}
+        tasks.append(_task(turns, {run: of_rankings.statistics(each) for run, each in scores.items()}))
+    return tasks
+
+
+def _repeatable_scoring(runs: Sequence[FinishedRun], registry: Registry) -> Scoring:
+    def runs_code(options: Metric.Options) -> bool:
+        return cast(type[Metric[Any, Any]], registry.find("metric", options.type)).runs_code
+
+    extra = {repr(each): each for run in runs for each in run.recipe.test.metrics if not runs_code(each)}
+    scoring = Scoring(runs[0].recipe.data.protocol, registry, list(extra.values()))
+    scoring.metrics = [metric for metric in scoring.metrics if metric.repeatable]
+    return scoring
+
+
+def _read_predictions(folder: RunFolder) -> list[_Prediction]:
+    lines = []
+    for _, place, record in json_records(folder.require(folder.predictions_file)):
+        try:
+            lines.append(_Prediction.model_validate(record))
+        except ValidationError as error:
+            raise UserError(f"{place}: {describe(error)}") from None
+    if not lines:
+        raise _altered(folder, "is empty")
+    return lines
+
+
+def _shared_turns(lines_of: dict[FinishedRun, list[_Prediction]]) -> list[_Prediction]:
+    longest = max(lines_of.values(), key=len)
+    for run, lines in lines_of.items():
+        if lines and [line.id for line in lines] != [line.id for line in longest]:
+            raise _altered(run.folder, "does not hold the same turns as the other runs'")
+    return longest
+
+
+def _task(turns: list[_Prediction], measured: dict[FinishedRun, Measured]) -> Task:
+    for run, statistics in measured.items():
+        for name, value in reduce(statistics).items():
+            if not math.isclose(value, saved := run.results.test.get(name, value), abs_tol=1e-9):
+                raise _altered(run.folder, f"gives {name} {value:.6f}, but metrics.json has {saved:.6f}")
+    return Task([Case(line.id.rpartition(":")[0], line.tag) for line in turns], measured)
+
+
+def _altered(folder: RunFolder, fault: str) -> UserError:
+    return UserError(
+        f"{folder.predictions_file} {fault}. It was changed, or the runs set one metric differently.\n"
+        "To test a run anew, delete its metrics.json and repeat its command."
+    )
