@@ -1,0 +1,1 @@
+"""Blind judging of two runs' replies by people (UMD, section 4.4)."""
