@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mmdialog.cli import check, evaluate, plugins, predict, recipes, run, score
+from mmdialog.cli import check, compare, evaluate, judge, plugins, predict, recipes, run, score, study
 
 
 class _PlainErrors(click.Group):
@@ -33,5 +33,5 @@ def main() -> None:
     logger.handlers = [logging.StreamHandler()]
 
 
-for module in (run, check, evaluate, predict, score, plugins, recipes):
+for module in (run, check, evaluate, predict, score, study, compare, judge, plugins, recipes):
     main.add_command(module.command)
