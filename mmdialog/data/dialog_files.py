@@ -3,22 +3,29 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError, describe
 
+Record = TypeVar("Record", bound=BaseModel)
+
 
 def read_dialogs(file: Path) -> Iterator[Dialog]:
     """The file's dialogs. Photos and streams are found from its folder; a missing id is the line number."""
+    for number, dialog in read_records(file, Dialog):
+        yield dialog.model_copy(update={"id": dialog.id or str(number)}).relative_to(file.parent)
+
+
+def read_records(file: Path, shape: type[Record]) -> Iterator[tuple[int, Record]]:
+    """Each record with its number, checked against a pydantic model."""
     for number, place, record in json_records(file):
         try:
-            dialog = Dialog.model_validate(record)
+            yield number, shape.model_validate(record)
         except ValidationError as error:
             raise UserError(f"{place}: {describe(error)}") from None
-        yield dialog.model_copy(update={"id": dialog.id or str(number)}).relative_to(file.parent)
 
 
 def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:

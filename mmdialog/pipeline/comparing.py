@@ -11,6 +11,8 @@ from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.pipeline.remeasuring import FinishedRun, Task, remeasure
 from mmdialog.reports.comparison import Comparison, Entry, System
+from mmdialog.runs.claiming import MAY_CHANGE
+from mmdialog.runs.folder import short_names
 from mmdialog.scoring.scorer import Measured, Rows, reduce
 from mmdialog.scoring.significance import Difference, paired_test
 
@@ -34,8 +36,8 @@ def system_settings(recipe: Recipe) -> dict[str, Any]:
     """The settings that make a system what it is, apart from its data."""
     settings = recipe.as_data()
     del settings["data"]
-    for key in ("seed", "device", "checkpoint_minutes", "trackers"):
-        settings["train"].pop(key, None)
+    for key in ("train.seed", *MAY_CHANGE):
+        del settings["train"][key.removeprefix("train.")]
     return settings
 
 
@@ -95,10 +97,7 @@ def _is_another_seed(run: FinishedRun, group: Sequence[FinishedRun]) -> bool:
 def _names(firsts: Sequence[Path]) -> list[str]:
     """Each system's first folder, or a study's variant folder, in as few parts as tell them apart."""
     homes = [path.parent if re.fullmatch(r"seed-\d+", path.name) else path for path in firsts]
-    parts = 1
-    while len({home.parts[-parts:] for home in homes}) < len(set(homes)):
-        parts += 1
-    names = [Path(*home.parts[-parts:]).as_posix() for home in homes]
+    names = short_names(homes)
     return [f"{name} ({row + 1})" if name in names[:row] else name for row, name in enumerate(names)]
 
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, describe
 from mmdialog.core.files import read_json
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.core.scoring import Metric
-from mmdialog.data.dialog_files import json_records
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.predictions import Prediction, read_predictions
 from mmdialog.scoring.results import Case, Results
 from mmdialog.scoring.scorer import Measured, Scores, Scoring, reduce
 
@@ -53,31 +53,14 @@ class Task:
     measured: dict[FinishedRun, Measured]
 
 
-class _Ranked(BaseModel):
-    id: str
-    score: float
-
-
-class _Prediction(BaseModel):
-    id: str
-    text: str
-    items: list[_Ranked]
-    tag: str = ""
-    references: list[str] = []
-    right_items: list[str] = []
-
-    def candidate_scores(self) -> list[float]:
-        """The right candidate's first."""
-        return [item.score for item in sorted(self.items, key=lambda item: [item.id] != self.right_items[:1])]
-
-
 def remeasure(runs: Sequence[FinishedRun], registry: Registry) -> list[Task]:
     """The statistics of the metrics that can be resampled. The runs must share test data and protocol."""
     scoring = _repeatable_scoring(runs, registry)
     fewest_candidates = 1 + (scoring.protocol.negatives or 0)
     texts, rankings = {}, {}
     for run in runs:
-        lines = _read_predictions(run.folder)
+        if not (lines := read_predictions(run.folder)):
+            raise _altered(run.folder, "is empty")
         texts[run] = [line for line in lines if line.references and run.recipe.model.decoders.text]
         rankings[run] = [line for line in lines if len(line.items) >= fewest_candidates]
     tasks = []
@@ -102,19 +85,7 @@ def _repeatable_scoring(runs: Sequence[FinishedRun], registry: Registry) -> Scor
     return scoring
 
 
-def _read_predictions(folder: RunFolder) -> list[_Prediction]:
-    lines = []
-    for _, place, record in json_records(folder.require(folder.predictions_file)):
-        try:
-            lines.append(_Prediction.model_validate(record))
-        except ValidationError as error:
-            raise UserError(f"{place}: {describe(error)}") from None
-    if not lines:
-        raise _altered(folder, "is empty")
-    return lines
-
-
-def _shared_turns(lines_of: dict[FinishedRun, list[_Prediction]]) -> list[_Prediction]:
+def _shared_turns(lines_of: dict[FinishedRun, list[Prediction]]) -> list[Prediction]:
     longest = max(lines_of.values(), key=len)
     for run, lines in lines_of.items():
         if lines and [line.id for line in lines] != [line.id for line in longest]:
@@ -122,7 +93,7 @@ def _shared_turns(lines_of: dict[FinishedRun, list[_Prediction]]) -> list[_Predi
     return longest
 
 
-def _task(turns: list[_Prediction], measured: dict[FinishedRun, Measured]) -> Task:
+def _task(turns: list[Prediction], measured: dict[FinishedRun, Measured]) -> Task:
     for run, statistics in measured.items():
         for name, value in reduce(statistics).items():
             if not math.isclose(value, saved := run.results.test.get(name, value), abs_tol=1e-9):

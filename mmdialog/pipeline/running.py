@@ -93,6 +93,7 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
             model = subjob.new_model(read_json(folder.assets_file))
             _begin(subjob, model, subfolder)
             train_phases(subjob, model, subfolder, transform)
+        logger.info("Fitting the reranker on validation.")
         return open_log_probs(subfolder, plain, job.registry, job.store)
 
     assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)

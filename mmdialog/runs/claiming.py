@@ -16,7 +16,7 @@ from mmdialog.runs.folder import RunFolder
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
-_MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.trackers")
+MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.trackers")
 Differences = dict[str, tuple[Any, Any]]
 
 
@@ -91,7 +91,7 @@ def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[
 def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Differences:
     old = _flatten({**folder.recipe(registry).as_data(), "the data's fingerprint": folder.info().fingerprints})
     new = _flatten({**recipe.as_data(), "the data's fingerprint": fingerprints})
-    pairs = {key: (old.get(key), new.get(key)) for key in {**old, **new} if key not in _MAY_CHANGE}
+    pairs = {key: (old.get(key), new.get(key)) for key in {**old, **new} if key not in MAY_CHANGE}
     return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
 
 

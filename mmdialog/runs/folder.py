@@ -1,6 +1,7 @@
 """The files of one run."""
 
 import platform
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -94,3 +95,11 @@ class RunFolder:
         """Remove what was made from the weights, before they change."""
         for file in (self.metrics_file, self.vectors_file, self.reranker_file, self.predictions_file, self.report_file):
             file.unlink(missing_ok=True)
+
+
+def short_names(folders: Sequence[Path]) -> list[str]:
+    """The shortest ends of the paths that tell different ones apart."""
+    parts = 1
+    while len({folder.parts[-parts:] for folder in folders}) < len(set(folders)):
+        parts += 1
+    return [Path(*folder.parts[-parts:]).as_posix() for folder in folders]

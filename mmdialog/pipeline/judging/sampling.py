@@ -4,38 +4,23 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from mmdialog.core.dialog import Example, Item
-from mmdialog.core.errors import UserError, describe
+from mmdialog.core.errors import UserError
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import digest
 from mmdialog.data.store import Store, open_store
 from mmdialog.pipeline.evaluating import references_of
 from mmdialog.pipeline.judging.records import Card, JudgedRun, Message, Pair, Sample
-from mmdialog.runs.folder import RunFolder
-
-
-class _Ranked(BaseModel):
-    id: str
-
-
-class _Prediction(BaseModel):
-    id: str
-    text: str
-    items: list[_Ranked]
+from mmdialog.runs.folder import RunFolder, short_names
+from mmdialog.runs.predictions import Prediction, read_predictions
 
 
 def run_names(paths: Sequence[Path]) -> list[str]:
     """The shortest ends of two paths that tell them apart, such as umd/seed-1 and hred/seed-1."""
-    first, second = (path.resolve().parts for path in paths)
-    if first == second:
+    if paths[0].resolve() == paths[1].resolve():
         raise UserError(f"{paths[0]} is named twice. Name two different runs.")
-    length = 1
-    while first[-length:] == second[-length:]:
-        length += 1
-    return ["/".join(parts[-length:]) for parts in (first, second)]
+    return short_names([path.resolve() for path in paths])
 
 
 def identify(paths: Sequence[Path]) -> list[JudgedRun]:
@@ -54,7 +39,7 @@ def draw_sample(paths: Sequence[Path], size: int, seed: int, registry: Registry)
     runs = [RunFolder(path) for _, path in ordered]
     recipes = [run.recipe(registry) for run in runs]
     store = _test_data(runs, recipes, registry)
-    predictions = [_read_predictions(run.predictions_file) for run in runs]
+    predictions = [{each.id: each for each in read_predictions(run)} for run in runs]
     both_write = all(recipe.model.decoders.text for recipe in recipes)
 
     # Digests stand in for a random generator, whose stream may change between versions of a library.
@@ -104,17 +89,6 @@ def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: R
     raise UserError(problems[0])
 
 
-def _read_predictions(file: Path) -> dict[str, _Prediction]:
-    predictions = {}
-    for number, line in enumerate(file.read_bytes().splitlines(), 1):
-        try:
-            prediction = _Prediction.model_validate_json(line)
-        except ValidationError as error:
-            raise UserError(f"{file}, line {number}: {describe(error)} Copy the run again.") from None
-        predictions[prediction.id] = prediction
-    return predictions
-
-
 class _PairBuilder:
     """Builds pairs, and notes the file of each photo in them."""
 
@@ -122,7 +96,7 @@ class _PairBuilder:
         self._both_write, self._seed = both_write, seed
         self.files: dict[str, str] = {}
 
-    def pair(self, example: Example, predictions: Sequence[_Prediction]) -> Pair | None:
+    def pair(self, example: Example, predictions: Sequence[Prediction]) -> Pair | None:
         # A kind of reply that only one run can give would give that run away.
         with_text = self._both_write and bool(references_of(example))
         candidates, others = ({item.id for item in each.items} for each in predictions)
