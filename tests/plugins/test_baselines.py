@@ -151,7 +151,7 @@ def test_a_pickle_that_would_run_code_and_a_wrong_width_are_refused(annoy_folder
 
 def test_the_catalog_supervises_image_features_but_is_never_their_input(tiny_shop):
     model, store = model_and_store("kmd", small_baseline("kmd", tiny_shop))
-    encoder, known = model.eval().utterance.slots[1].encoder, store.catalog["boot-red"]
+    encoder, known = model.train().utterance.slots[1].encoder, store.catalog["boot-red"]
     labelled, bare = (encoder.encode(encoder.collate([each])) for each in (known, product("x", photo=known.photo)))
     assert_close(labelled.vector, bare.vector)
     columns = [encoder.columns[label] for label in ("shoes", "shoes > boot", "colour: red", "material: wool")]

@@ -88,7 +88,8 @@ class ImageFeatures(Encoder):
             return Encoded(vectors)
         seen = self.project((self.backbone(table.features) if self.backbone else table.features).flatten(1))
         vectors = vectors.to(seen.dtype).index_copy(0, table.with_photo, seen)
-        if self.classify is None:
+        # Validation picks the weights to keep by the dialog tasks alone.
+        if self.classify is None or not self.training:
             return Encoded(vectors)
         weighted = self.options.supervision * table.labels
         surprise = -(weighted * self.classify(vectors).float().log_softmax(dim=-1)).sum()
