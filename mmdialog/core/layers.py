@@ -58,6 +58,10 @@ class Encoder(Component, Preparable, ABC):
         encoded: Encoded = rows
         return encoded.select(index)
 
+    def labels(self, value: Any) -> Sequence[str] | None:
+        """A name for each member of the set that `weights` is over, for one value. Reports show them."""
+        return None
+
 
 class Fusion(Component, Preparable, ABC):
     """Joins several vectors into one of `options.width`."""

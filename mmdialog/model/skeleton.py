@@ -143,7 +143,13 @@ class DialogModel(nn.Module):
 
     def remember(self, examples: Sequence[Example]) -> Memory:
         """What the decoders read for each example."""
-        return self._encode(self.on_device(self._collate_inputs(examples, Distinct())))[1]
+        return self.read(examples)[2]
+
+    def read(self, examples: Sequence[Example]) -> tuple[list[Utterance], Memory, Memory]:
+        """The histories' distinct utterances, the utterance section's outputs for those, and the decoders' memory."""
+        utterances: Distinct[Utterance] = Distinct()
+        inputs = self.on_device(self._collate_inputs(examples, utterances))
+        return list(utterances), *self._encode(inputs)
 
     def embed_products(self, products: Sequence[Item]) -> Tensor:
         """(products, width): the vectors that the item decoder's queries are multiplied with."""

@@ -12,7 +12,7 @@ from mmdialog.core.encoded import Encoded
 from mmdialog.core.layers import Encoder
 from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
-from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words
+from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
 from mmdialog.data.word_vectors import read_word_vectors
 from mmdialog.nn.padding import Padded, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent
@@ -83,6 +83,11 @@ class WordRnnEncoder(Encoder):
     def summarise(self, read: Encoded) -> Encoded:
         """Override this to sum up the RNN's states in another way."""
         return read
+
+    def labels(self, value: str) -> Sequence[str]:
+        """The words that are read. One outside the vocabulary keeps its spelling."""
+        vocabulary = self.words.vocabulary
+        return split_words(value, vocabulary.options.split)[: len(vocabulary.encode(value))]
 
 
 def _by_length(texts: list[list[int]]) -> list[list[list[int]]]:

@@ -15,20 +15,17 @@ from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry, load_registry
 from mmdialog.data.cache import digest
 from mmdialog.data.examples import batched
-from mmdialog.data.history import question_of
 from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.inference.assistant import Assistant, Reply
 from mmdialog.inference.loading import open_assistant, saved_recipe
 from mmdialog.pipeline.checking import Job, prepare_job
 from mmdialog.pipeline.controls import shuffled
-from mmdialog.reports.html import render_report
-from mmdialog.reports.tables import TextTable
+from mmdialog.pipeline.reporting import write_report
+from mmdialog.reports.cases import Case
 from mmdialog.runs.claiming import locked
 from mmdialog.runs.folder import RunFolder
 from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.results import RankingCase, Results, TextCase, score_cases
-
-_REPLIES_IN_REPORT = 30
 
 
 @dataclass(frozen=True)
@@ -87,13 +84,11 @@ def score_test_split(
     pairs = list(zip(examples, replies, strict=True))
     write_text(out.predictions_file, "".join(_prediction_line(*pair) for pair in pairs))
     job.registry.build(recipe.data, Findings()).write({example.id: reply.text for example, reply in pairs}, out.path)
-    rows = [
-        [example.id, question_of(example), reply.text, " | ".join(references_of(example))]
-        for example, reply in pairs[:_REPLIES_IN_REPORT]
+    cases = [
+        Case(example.id, seen, reply, references_of(example) if recipe.model.decoders.text else ())
+        for example, seen, reply in zip(examples, asked, replies, strict=True)
     ]
-    shown = TextTable(["id", "the user said", "reply", "reference"], rows)
-    recipe_text = out.recipe_file.read_text(encoding="utf-8")
-    write_text(out.report_file, render_report(run.path.name, results, read_json(run.history_file), shown, recipe_text))
+    write_report(assistant.model, cases, results, protocol, run, out)
     write_json(out.metrics_file, results.model_dump())
     return Outcome(out.path, results)
 

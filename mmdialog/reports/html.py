@@ -1,24 +1,56 @@
 """report.html: one page that needs no other file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
-from mmdialog.reports.tables import TextTable, remarks, score_tables
+from mmdialog.inference.attention import Attention
+from mmdialog.reports.attention_cards import attention_cards, columns, heaviest
+from mmdialog.reports.cases import Verdicts
+from mmdialog.reports.charts import bars_by_tag, headlines, learning_curves, reranker_curve
+from mmdialog.reports.tables import remarks, score_tables
+from mmdialog.reports.thumbnails import Thumbnails
 from mmdialog.scoring.results import Results
 
 
-def render_report(
-    name: str, results: Results, history: Sequence[dict[str, Any]], replies: TextTable, recipe: str
-) -> str:
-    epochs = [[str(each["epoch"]), f"{each['train']['loss']:.4f}", f"{each['valid']['loss']:.4f}"] for each in history]
-    template = Environment(loader=PackageLoader(__package__, "."), autoescape=True).get_template("report.html")
-    return template.render(
-        name=name,
-        scores=score_tables(results),
+@dataclass(frozen=True)
+class Report:
+    name: str
+    results: Results
+    history: Sequence[Mapping[str, Any]]
+    attention: Sequence[Sequence[Attention]]
+    """Of a few test examples."""
+    texts: Verdicts
+    rankings: Verdicts
+    recipe: str
+
+
+def render_report(report: Report) -> str:
+    results = report.results
+    return _template().render(
+        name=report.name,
+        headlines=headlines(results),
+        # Tags are drawn as bars instead of tabulated.
+        tables=score_tables(results.model_copy(update={"by_tag": {}})),
         remarks=remarks(results),
-        learning=TextTable(["epoch", "training loss", "validation loss"], epochs),
-        replies=replies,
-        recipe=recipe,
+        by_tag=bars_by_tag(results),
+        learning=learning_curves(report.history),
+        reranking=reranker_curve(results.reranker),
+        attention=attention_cards(report.attention),
+        texts=report.texts,
+        rankings=report.rankings,
+        recipe=report.recipe,
+        thumbnail=Thumbnails(),
+        heaviest=heaviest,
+        columns=columns,
     )
+
+
+@cache
+def _template() -> Template:
+    """Compiling takes longer than rendering, and a study renders many."""
+    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+    return environment.get_template("page.html")

@@ -126,6 +126,9 @@ class TaxonomyTree(Encoder):
             return attend(attributes.new_zeros(attributes.shape[:2]), attributes)
         return attend(self.scorer([query[:, None], attributes], query[:, None]).vector.squeeze(-1), attributes)
 
+    def labels(self, value: Item) -> list[str]:
+        return [f"{key}: {value.attributes.get(key, '?')}" for key in self.routes.values]
+
     def _photo_maps(self, table: Items) -> Tensor:
         blank = self.no_photo.expand(len(table.values), *self.backbone.shape)
         if table.photos is None:

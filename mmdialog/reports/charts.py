@@ -1,0 +1,96 @@
+"""The geometry of the report's charts. The template draws it, so that every label is escaped text."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from mmdialog.scoring.results import Results
+
+Point = tuple[float, float]
+_HEADLINES = ("bleu4", "cider", "exact_match", "recall@1", "mrr")
+
+
+class Line(NamedTuple):
+    name: str
+    points: Sequence[Point]
+
+
+class Axis:
+    """Round ticks that cover some values."""
+
+    def __init__(self, values: Sequence[float], smallest_step: float = 0.0) -> None:
+        low, high = min(values), max(values)
+        rough = max((high - low) / 5, abs(high) / 1000, smallest_step) or 1.0
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        if first == last:
+            first, last = first - 1, last + 1
+        self.ticks = [step * count for count in range(first, last + 1)]
+
+    def share(self, value: float) -> float:
+        """0 at the first tick, and 1 at the last."""
+        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+
+
+@dataclass(frozen=True)
+class LineChart:
+    title: str
+    x_name: str
+    x: Axis
+    y: Axis
+    lines: Sequence[Line]
+    chosen: float | None = None
+    """A value of x to mark."""
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    floor: float | None
+
+
+def learning_curves(history: Sequence[Mapping[str, Any]]) -> list[LineChart]:
+    """A chart for each loss term, over the epochs that have it. Lines break where a phase changes the objective."""
+    phases = [list(records) for _, records in groupby(history, key=lambda record: record.get("phase"))]
+    charts = []
+    for term in dict.fromkeys(term for record in history for term in (*record["train"], *record["valid"])):
+        lines = [
+            Line(name, points)
+            for split, name in (("train", "training"), ("valid", "validation"))
+            for records in phases
+            if (points := _finite([(each["epoch"], each[split].get(term)) for each in records]))
+        ]
+        if lines:
+            epochs, losses = zip(*(point for line in lines for point in line.points), strict=True)
+            title = "total loss" if term == "loss" else term
+            charts.append(LineChart(title, "epoch", Axis(epochs, smallest_step=1), Axis(losses), lines))
+    return charts
+
+
+def reranker_curve(fitted: Mapping[str, Any]) -> LineChart | None:
+    if not (points := _finite(fitted.get("validation_curve", ()))):
+        return None
+    weights, scores = zip(*points, strict=True)
+    lines = [Line("validation", points)]
+    return LineChart(fitted.get("metric", "score"), "λ", Axis(weights), Axis(scores), lines, fitted.get("lambda"))
+
+
+def headlines(results: Results) -> list[Bar]:
+    return [Bar(name, results.test[name], results.floors.get(name)) for name in _HEADLINES if name in results.test]
+
+
+def bars_by_tag(results: Results) -> dict[str, list[Bar]]:
+    """For each headline score, a bar for each tag that has it."""
+    charts: dict[str, list[Bar]] = {}
+    for name in _HEADLINES:
+        for tag, scores in results.by_tag.items():
+            if name in scores:
+                charts.setdefault(name, []).append(Bar(tag, scores[name], results.floors_by_tag.get(tag, {}).get(name)))
+    return charts
+
+
+def _finite(points: Sequence[tuple[float, float | None]]) -> list[Point]:
+    return [(x, y) for x, y in points if y is not None and math.isfinite(y)]
