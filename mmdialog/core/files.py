@@ -5,10 +5,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from mmdialog.core.errors import UserError
+from pydantic import BaseModel, ValidationError
 
+from mmdialog.core.errors import UserError, describe
+
+Record = TypeVar("Record", bound=BaseModel)
 PARTIAL = ".partial"
 
 
@@ -40,3 +43,16 @@ def read_json(file: Path) -> Any:
         return json.loads(file.read_bytes())
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file}: this is not valid JSON: {error}.") from None
+
+
+def read_versioned(file: Path, shape: type[Record], version: int) -> Record:
+    """A JSON file that states its `format`, checked against a pydantic model."""
+    saved = read_json(file)
+    if isinstance(saved, dict) and saved.get("format") != version:
+        raise UserError(
+            f"{file} has format {saved.get('format')}, and this mmdialog reads format {version}. Upgrade it."
+        )
+    try:
+        return shape.model_validate(saved)
+    except ValidationError as error:
+        raise UserError(f"{file}: {describe(error)} Restore the file from a copy.") from None

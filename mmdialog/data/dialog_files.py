@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError, describe
-
-Record = TypeVar("Record", bound=BaseModel)
+from mmdialog.core.files import Record
 
 
 def read_dialogs(file: Path) -> Iterator[Dialog]:

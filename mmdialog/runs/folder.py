@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from mmdialog.core.errors import UserError, describe
-from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import read_json, read_versioned, write_json, write_text
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
@@ -64,15 +64,7 @@ class RunFolder:
     def info(self) -> RunInfo:
         if not self.info_file.is_file():
             raise UserError(f"{self.path} is not a run folder: it has no run.json. `mmdialog run` makes one.")
-        saved = read_json(self.info_file)
-        if isinstance(saved, dict) and saved.get("format") != FORMAT:
-            raise UserError(
-                f"{self.path} has format {saved.get('format')}, and this mmdialog reads format {FORMAT}. Upgrade it."
-            )
-        try:
-            return RunInfo.model_validate(saved)
-        except ValidationError as error:
-            raise UserError(f"{self.info_file}: {describe(error)}") from None
+        return read_versioned(self.info_file, RunInfo, FORMAT)
 
     def recipe(self, registry: Registry, overrides: Overrides = ()) -> Recipe:
         self.info()

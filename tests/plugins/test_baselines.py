@@ -84,7 +84,7 @@ def test_the_policy_gradient_estimates_the_gradient_of_the_expected_reward():
     missed = shortfall(step, (torch.zeros(rows),), [[4]] * rows, sample=True) / rows
     missed.backward()
     chance = 1 / (1 + math.exp(-0.5))
-    assert (float(missed), float(preference.grad)) == pytest.approx((1 - chance, -chance * (1 - chance)), abs=0.02)
+    assert (missed.item(), float(preference.grad)) == pytest.approx((1 - chance, -chance * (1 - chance)), abs=0.02)
 
 
 def test_the_tips_memory_is_a_memory_network(tmp_path):

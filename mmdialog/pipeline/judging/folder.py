@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, describe
-from mmdialog.core.files import PARTIAL, read_json, write_json
+from mmdialog.core.files import PARTIAL, read_versioned, write_json
 from mmdialog.pipeline.judging.records import FORMAT, Judgement, Sample, Verdicts
 from mmdialog.pipeline.judging.sampling import run_names
 from mmdialog.runs.claiming import locked
@@ -116,15 +116,7 @@ def _read_sample(path: Path) -> Sample:
     file = path / _SAMPLE
     if not file.is_file():
         raise UserError(f"{path} holds no judgements. `mmdialog judge RUN RUN` collects them; --out names the folder.")
-    saved = read_json(file)
-    if isinstance(saved, dict) and saved.get("format") != FORMAT:
-        raise UserError(
-            f"{file} has format {saved.get('format')}, and this mmdialog reads format {FORMAT}. Upgrade it."
-        )
-    try:
-        return Sample.model_validate(saved)
-    except ValidationError as error:
-        raise UserError(f"{file}: {describe(error)} Restore the file from a copy.") from None
+    return read_versioned(file, Sample, FORMAT)
 
 
 def _without_torn_line(content: bytes) -> bytes:
