@@ -105,6 +105,15 @@ def test_the_tips_memory_is_a_memory_network(tmp_path):
         assert_close(vector, u)
 
 
+def test_data_that_gives_no_tips_gets_an_empty_memory_and_a_note():
+    setup = setup_for(texts=TEXTS)
+    memory, query = TipsMemory(TipsMemory.Options(hidden=4), setup, 3), torch.randn(2, 3)
+    vector = memory.read(memory.encode(memory.collate(TEXTS)), torch.arange(2), query).vector
+    vector.sum().backward()
+    assert_close(vector, memory.project(query))
+    assert "the memory of tips is empty" in setup.corpus.findings.notes[0]
+
+
 @pytest.mark.parametrize("line", ["hat, scarf", "hat, scarf, many", "hat, scarf, 0"])
 def test_a_bad_tip_is_named(tmp_path, line):
     (tmp_path / "tips.txt").write_text(f"a, b, 1\n{line}")

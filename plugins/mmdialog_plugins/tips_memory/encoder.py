@@ -8,7 +8,7 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from mmdialog import Encoded, Encoder, RecipePath, Setup, UserError
+from mmdialog import Encoded, Encoder, RecipePath, Setup
 from mmdialog.nn import masked_softmax, pad_ids
 from mmdialog_plugins.tips_memory.tips import mined_tips, read_tips
 
@@ -37,8 +37,6 @@ class TipsMemory(Encoder):
     def __init__(self, options: Options, setup: Setup, query_width: int) -> None:
         super().__init__(options, setup, query_width)
         tips = setup.asset(setup.place, lambda corpus: read_tips(options.tips) if options.tips else mined_tips(corpus))
-        if not tips:
-            raise UserError(f"{setup.place}.tips: there are no tips. Name a file with lines like `hat, scarf, 12`.")
         words = dict.fromkeys(word for one, other, _ in tips for word in _words(f"{one} {other}"))
         self.word_ids = {word: word_id for word_id, word in enumerate(words, 1)}
         self.register_buffer("ones", self.collate([one for one, _, _ in tips]))

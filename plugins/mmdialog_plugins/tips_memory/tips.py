@@ -26,6 +26,8 @@ def read_tips(file: Path) -> list[Tip]:
         if not 0 < strength < math.inf:
             raise UserError(f"{file}, line {number}: write a tip as `footwear, jacket, 718`, with a number above 0.")
         tips.append((one, other, strength))
+    if not tips:
+        raise UserError(f"{file} holds no tips. Write one a line, such as `footwear, jacket, 718`.")
     return tips
 
 
@@ -36,4 +38,6 @@ def mined_tips(corpus: Corpus) -> list[Tip]:
     for dialog in corpus.dialogs("train"):
         shown = [kinds[turn.items[0]] for turn in dialog.turns if turn.items and turn.items[0] in kinds]
         counts.update(pair for pair in pairwise(shown) if pair[0] != pair[1])
+    if not counts:
+        corpus.findings.note("No training dialog moves between kinds of product, so the memory of tips is empty.")
     return [(one, other, count) for (one, other), count in counts.most_common(_MOST_MINED)]
