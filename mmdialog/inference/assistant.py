@@ -59,7 +59,7 @@ class Assistant:
         product_vectors: Tensor | None = None,
     ) -> None:
         self.model, self.catalog, self.options, self.reranker = model.eval(), catalog, options, reranker
-        self._dtype = DTYPES[pick_precision(options.precision, model.device)]
+        self._dtype = DTYPES[pick_precision(options.precision, model.device, model)]
         if product_vectors is not None:
             self.product_vectors = product_vectors.to(model.device)
 

@@ -25,6 +25,8 @@ class Difference(NamedTuple):
 
 def bootstrap(score: Callable[[Rows], Scores], dialog_of_row: Sequence[str]) -> Intervals:
     """The 95% percentile interval of each score. For a paired interval, let `score` return a difference."""
+    if len(set(dialog_of_row)) < 2:
+        return {}  # Resampling one dialog would claim perfect certainty.
     return {name: _interval(samples) for name, samples in _resample(score, dialog_of_row).items()}
 
 

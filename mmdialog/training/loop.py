@@ -40,7 +40,7 @@ class Trainer:
     ) -> None:
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
         device = pick_device(options.device)
-        precision = pick_precision(options.precision, device)
+        precision = pick_precision(options.precision, device, model)
         self.accelerator = _accelerator(device, precision, options, folder)
         model.to(self.accelerator.device)
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
