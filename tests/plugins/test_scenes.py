@@ -57,8 +57,8 @@ def test_the_store_has_three_splits_and_says_that_they_are_generated(registry):
         "valid": 4,
         "test": 6,
     }
-    assert store.manifest.stream_names == {"appearance", "motion", "audio"}
-    assert store.manifest.text_names == {"caption"}
+    assert store.manifest.splits["train"].sources["stream"].keys() == {"appearance", "motion", "audio"}
+    assert store.manifest.splits["train"].sources["text"].keys() == {"caption"}
     assert len(store.manifest.subjects["train"]) == 30
     (note,) = store.findings.lines()
     assert "generated" in note
