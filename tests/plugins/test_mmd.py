@@ -192,6 +192,16 @@ def test_the_official_layout_reads_the_version_asked_for(tmp_path):
         Read(tmp_path, version="v1")
 
 
+def test_files_are_read_in_name_order_and_only_products_from_subfolders(tmp_path):
+    for name in ("d3.json", "D2.JSON", "old.json/d4.json"):
+        write(tmp_path / "dialogs/train" / name, [said("system", "Hello")])
+    for name in ("b/1", "a/deep/1", "a/2", "a/1"):
+        write(tmp_path / f"products/{name}.json", {"image_filename": name})
+    read = Read(umd_copy(tmp_path))
+    assert [dialog.id for dialog in read.dialogs] == ["D2", "d1", "d3"]
+    assert list(read.items) == ["a/1", "a/2", "a/deep/1", "b/1"]
+
+
 def test_the_version_of_umds_release_is_declared_or_unknown(tmp_path):
     assert "unknown" in Read(umd_copy(tmp_path)).report
     assert "v1 is as declared" in Read(tmp_path, version="v1").report

@@ -30,15 +30,15 @@ class Layout:
     def taxonomy_files(self) -> list[Path]:
         return sorted(self.root.glob("meta_data/taxonomy/taxonomy_*.txt"))
 
-    def dialog_files(self, split: Split) -> list[Path]:
-        return sorted(file for file in (self.dialogs / split).glob("*") if _is_json(file.name))
+    def dialog_files(self, split: Split) -> Iterator[str]:
+        return _json_files(str(self.dialogs / split), _names_in(self.dialogs / split))
 
-    def product_files(self) -> Iterator[Path]:
+    def product_files(self) -> Iterator[str]:
         for top in self.product_folders:
             for folder, names in _walk(top):
-                yield from (folder / name for name in names if _is_json(name))
+                yield from _json_files(folder, names)
 
-    def files(self) -> Iterator[Path]:
+    def files(self) -> Iterator[str | Path]:
         """Every file that is read, and the folders whose listings decide which photos there are."""
         for split in get_args(Split):
             yield from self.dialog_files(split)
@@ -70,7 +70,12 @@ def find_layout(root: Path | None, version: Version | None) -> Layout:
 
 
 def _has_dialogs(folder: Path) -> bool:
-    return any(_is_json(file.name) for split in get_args(Split) for file in (folder / split).glob("*"))
+    return any(_is_json(name) for split in get_args(Split) for name in _names_in(folder / split))
+
+
+def _names_in(folder: Path) -> list[str]:
+    _, names = next(_walk(folder), ("", []))
+    return names
 
 
 def _is_json(name: str) -> bool:
@@ -78,8 +83,13 @@ def _is_json(name: str) -> bool:
     return name.lower().endswith(".json") and not name.startswith(".")
 
 
-def _walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder and the names of its files, in the same order on every file system."""
+def _json_files(folder: str, names: list[str]) -> Iterator[str]:
+    """In order, and as strings: on a warm start, making a million `Path`s takes longer than checking the files."""
+    return (folder + os.sep + name for name in sorted(names) if _is_json(name))
+
+
+def _walk(top: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each folder, in the same order on every file system, and the names of its files."""
     for folder, subfolders, names in os.walk(top, followlinks=True):
         subfolders.sort()
-        yield Path(folder), sorted(names)
+        yield folder, names

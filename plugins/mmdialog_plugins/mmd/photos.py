@@ -29,6 +29,8 @@ class Photos:
 
     def file_of(self, url: str) -> str:
         """The photo's file, or "" when there is none."""
+        if not self.are_listed:
+            return ""
         row = self._database.execute("SELECT name FROM photos WHERE url = ?", [url]).fetchone()
         return file if row and os.path.isfile(file := os.path.join(self.folder, row[0])) else ""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from mmdialog import Findings, Item, UserError
 from mmdialog.data import normalise_label, progress
@@ -20,7 +21,7 @@ def read_products(layout: Layout, mentioned: Collection[str], photos: Photos, fi
         photo = photos.file_of(item.id)
         if photos.are_listed and not photo:
             findings.count("product images with no photo file", item.id)
-        yield replace(item, photo=photo)
+        yield replace(item, photo=photo) if photo else item
 
 
 def _joined(layout: Layout, mentioned: Collection[str], findings: Findings) -> Iterator[Item]:
@@ -28,25 +29,30 @@ def _joined(layout: Layout, mentioned: Collection[str], findings: Findings) -> I
     taxonomy = Taxonomy(files) if files else None
     if not taxonomy:
         findings.note("There are no meta_data/taxonomy files, so categories are the shops' own paths.")
-    taken: set[str] = set()
+    # Striking URLs off shares the dialogs' strings, where a set of those taken would hold a million of its own.
+    unjoined = dict.fromkeys(mentioned)
+    unshown: set[str] = set()
     for record, urls in _records(layout, findings):
-        shown = [url for url in urls if url in mentioned]
-        if not shown:
+        if any(url in mentioned for url in urls):
+            ids = [url for url in urls if url in unjoined]
+            for url in ids:
+                del unjoined[url]
+        else:
             findings.count("product records that no dialog shows", urls[0])
-        if ids := [url for url in shown or urls[:1] if url not in taken]:
-            taken.update(ids)
+            ids = [] if urls[0] in unshown else urls[:1]
+            unshown.add(urls[0])
+        if ids:
             product = _product(record, taxonomy, findings)
             yield from (replace(product, id=url) for url in ids)
-    for url in mentioned:
-        if url not in taken:
-            findings.count("images in dialogs that join no product record, so have no category or attributes", url)
-            yield Item(id=url)
+    for url in unjoined:
+        findings.count("images in dialogs that join no product record, so have no category or attributes", url)
+        yield Item(id=url)
 
 
 def _records(layout: Layout, findings: Findings) -> Iterator[tuple[ProductRecord, list[str]]]:
     """Each record with its image URLs, the main one first."""
     with progress("Reading products", None) as advance:
-        for file in layout.product_files():
+        for file in map(Path, layout.product_files()):
             advance(1)
             try:
                 record = read_record(file, ProductRecord)

@@ -30,14 +30,14 @@ class MmdReader(Reader):
         self.options = options
         self._mentioned: dict[str, None] = {}
 
-    def files(self) -> Iterator[Path]:
+    def files(self) -> Iterator[str | Path]:  # type: ignore[override]
         return self._layout.files()
 
     def read(self, split: Split) -> Iterator[Dialog]:
         self.findings.note(self._layout.description)
-        files, photos = self._layout.dialog_files(split), self._photos
+        files, photos = list(self._layout.dialog_files(split)), self._photos
         problems = []
-        for file in files:
+        for file in map(Path, files):
             try:
                 records = read_record(file, DialogRecord).root
             except UserError as error:

@@ -11,18 +11,27 @@ from mmdialog.data import read_json
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
-def _parts(value: Any) -> list[str]:
+def _parts(value: Any) -> tuple[str, ...]:
     """The distinct strings in a value, however it is nested."""
-    if isinstance(value, dict | list):
-        members = value.values() if isinstance(value, dict) else value
-        return list(dict.fromkeys(part for member in members for part in _parts(member)))
-    return [text] if value is not None and (text := str(value).strip()) else []
+    if isinstance(value, dict):
+        value = list(value.values())
+    parts: list[str] = []
+    for member in value if isinstance(value, list) else [value]:
+        if isinstance(member, str):
+            parts.append(member.strip())
+        elif member is not None:
+            parts += _parts(member) if isinstance(member, dict | list) else [str(member)]
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def _text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else ", ".join(_parts(value))
 
 
 # The constraint makes pydantic refuse half of a surrogate pair, which could not be stored.
 _Storable = Annotated[str, Field(min_length=0)]
-_Text = Annotated[_Storable, BeforeValidator(lambda value: ", ".join(_parts(value)))]
-_Urls = Annotated[list[_Storable], BeforeValidator(_parts)]
+_Text = Annotated[_Storable, BeforeValidator(_text)]
+_Urls = Annotated[tuple[_Storable, ...], BeforeValidator(lambda value: () if value is None else _parts(value))]
 
 
 class _Record(BaseModel):
@@ -34,8 +43,8 @@ class _Record(BaseModel):
 
 class Utterance(_Record):
     nlg: _Text = ""
-    images: _Urls = []
-    false_images: _Urls = Field([], alias="false images")
+    images: _Urls = ()
+    false_images: _Urls = Field((), alias="false images")
 
 
 class TurnRecord(_Record):
@@ -51,8 +60,8 @@ class DialogRecord(RootModel[list[TurnRecord]]):
 class ProductRecord(_Record):
     name: _Text = ""
     taxonomy: _Text = ""
-    image_filename: _Urls = []
-    image_filename_all: _Urls = []
+    image_filename: _Urls = ()
+    image_filename_all: _Urls = ()
     color: _Text = ""
     color_name: _Text = ""
     material: _Text = ""

@@ -39,6 +39,8 @@ def _spoken(records: list[TurnRecord], dialog_id: str, findings: Findings) -> It
 
 def _user_turn(said: Utterance, shown: set[str], photos: Photos, findings: Findings) -> Turn:
     """An image that the system has not shown is the user's own photo, and must not reveal a product's record."""
+    if not said.images:
+        return Turn(speaker="user", text=said.nlg)
     own = []
     for url in said.images:
         if url in shown:
@@ -51,5 +53,7 @@ def _user_turn(said: Utterance, shown: set[str], photos: Photos, findings: Findi
 
 
 def _system_turn(said: Utterance, tag: str) -> Turn:
-    negatives = [url for url in said.false_images if url not in said.images] if said.images else []
-    return Turn(speaker="system", text=said.nlg, items=tuple(said.images), negatives=tuple(negatives), tag=tag)
+    if not said.images:
+        return Turn(speaker="system", text=said.nlg, tag=tag)
+    negatives = tuple(url for url in said.false_images if url not in said.images)
+    return Turn(speaker="system", text=said.nlg, items=said.images, negatives=negatives, tag=tag)
