@@ -101,6 +101,9 @@ class MemoryCorpus:
     def training_products(self):
         return iter(self.products)
 
+    def cache_fit(self, settings, fit):
+        return fit(self)
+
     def require(self, kind, name, place):
         assert name in self.dialog.streams
 

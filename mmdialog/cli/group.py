@@ -1,6 +1,8 @@
 """The `mmdialog` command, and how it reports errors."""
 
 import logging
+import os
+import sys
 from typing import Any
 
 import click
@@ -31,6 +33,9 @@ def main() -> None:
     logger = logging.getLogger("mmdialog")
     logger.setLevel(logging.INFO)
     logger.handlers = [logging.StreamHandler()]
+    if os.environ.get("RANK", "0") != "0":
+        # Every process of a job has the results, and the first prints them.
+        sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 
 
 for module in (run, check, evaluate, predict, score, study, compare, judge, plugins, recipes):

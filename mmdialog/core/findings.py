@@ -25,6 +25,11 @@ class Findings(BaseModel):
         if len(tally.examples) < _EXAMPLES_KEPT and example not in tally.examples:
             tally.examples.append(example)
 
+    def include(self, other: "Findings") -> None:
+        for sentence in other.notes:
+            self.note(sentence)
+        self.tallies.update(other.tallies)
+
     def lines(self) -> list[str]:
         counted = [
             f"{what[0].upper()}{what[1:]}: {tally.count:,} (such as {', '.join(tally.examples)})"

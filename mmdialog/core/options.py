@@ -60,9 +60,10 @@ class Options(BaseModel):
         if isinstance(value, dict):
             if (chosen := cls._class_for(value, info)) is not cls:
                 return chosen.model_validate(value, context=info.context)
+            fields = cls.model_fields  # Slow to look up, and this runs for every turn of a data set.
             for key in value:
-                if key not in cls.model_fields:
-                    raise refuse(f"unknown key. {did_you_mean(str(key), cls.model_fields)}", str(key))
+                if key not in fields:
+                    raise refuse(f"unknown key. {did_you_mean(str(key), fields)}", str(key))
         return handler(value)
 
     @classmethod

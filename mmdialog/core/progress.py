@@ -1,6 +1,7 @@
 """Progress bars, with the time left, on standard error."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,9 @@ def progress(label: str, total: int | None, done: int = 0) -> Iterator[Callable[
     """Yields a function that advances the bar. Without a terminal, a line is logged now and then instead."""
     console = Console(stderr=True)
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    # Of a job's processes, only the first draws.
+    drawn = console.is_terminal and os.environ.get("RANK", "0") == "0"
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not drawn)
     task_id = bar.add_task(label, total=total, completed=done)
     task, last_line = bar.tasks[0], time.monotonic()
 

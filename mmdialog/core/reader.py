@@ -36,7 +36,7 @@ class Reader(Component, ABC):
         self.findings = findings
 
     @abstractmethod
-    def files(self) -> Iterable[Path]:
+    def files(self) -> Iterable[str | Path]:
         """The files and folders whose change must refresh the cache. Photos and streams are tracked already."""
 
     @abstractmethod

@@ -45,6 +45,9 @@ class Corpus(Protocol):
     def require(self, kind: Literal["text", "stream"], name: str, place: str) -> None:
         """Refuse a text or stream that no dialog has, and note the dialogs that lack it."""
 
+    def cache_fit(self, settings: object, fit: Callable[["Corpus"], Any]) -> Any:
+        """The JSON value of `fit(self)`, kept on disk under JSON-like `settings` and the source of `fit`."""
+
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
         """`compute`, with its rows for this corpus's photos kept on disk under JSON-like `settings`."""
 
@@ -70,12 +73,15 @@ class Setup:
     def at(self, key: str) -> Self:
         return replace(self, place=f"{self.place}.{key}")
 
-    def asset(self, name: str, fit: Callable[[Corpus], Value]) -> Value:
-        """A JSON value that is fitted once from the training data, and saved with the run."""
+    def asset(self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
+        """A JSON value that is fitted once from the training data, and saved with the run.
+
+        Given JSON-like `settings` that hold all else that it depends on, it is also cached for other runs.
+        """
         if name not in self.assets:
             if self.corpus is None:
                 raise UserError(f"The run has no asset '{name}'. Its folder is incomplete: train it again.")
-            self.assets[name] = fit(self.corpus)
+            self.assets[name] = fit(self.corpus) if settings is None else self.corpus.cache_fit(settings, fit)
         value: Value = self.assets[name]
         return value
 

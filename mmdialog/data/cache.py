@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from mmdialog.core.errors import UserError
 from mmdialog.core.files import PARTIAL
 
 
@@ -32,6 +33,14 @@ def stamp(files: Iterable[str | Path]) -> str:
         except (FileNotFoundError, NotADirectoryError):
             hashed.update(os.fsencode(f"{file}|missing\n"))
     return hashed.hexdigest()[:20]
+
+
+def require_space(size: int, what: str) -> None:
+    if size > shutil.disk_usage(cache_root()).free:
+        raise UserError(
+            f"{what} needs {size / 1e9:.1f} GB, more than is free in {cache_root()}. "
+            "Free some space, or set MMDIALOG_CACHE to another folder."
+        )
 
 
 def build_once(folder: Path, build: Callable[[Path], None]) -> Path:

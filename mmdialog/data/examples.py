@@ -36,6 +36,10 @@ class Examples:
         for row in range(len(self._dialogs)):
             yield from self._of_dialog(row)[-1:]
 
+    def at_most(self, count: int) -> Iterator[Example]:
+        """All of them, or those of a fixed random sample of the dialogs."""
+        return iter(self) if len(self) <= count else islice(self.shuffled(0, 0), count)
+
     def shuffled(self, seed: int, epoch: int, skip: int = 0) -> Iterator[Example]:
         """An epoch's examples, less the first `skip`. The order follows from the seed and the epoch alone."""
         for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)):

@@ -119,9 +119,9 @@ class StoreWriter:
         summary.rankings += sum(bool(turn.candidates()) for turn in replies)
         summary.sources["text"].update(dialog.texts.keys())
         summary.sources["stream"].update(dialog.streams.keys())
-        for turn in dialog.turns:
-            # Training is read last, so its mark stays.
-            self.named_items.update(dict.fromkeys(turn.items + turn.negatives, split == "train"))
+        item_ids = [item_id for turn in dialog.turns for item_id in turn.items + turn.negatives]
+        # Training is read last, so its mark stays.
+        self.named_items.update(dict.fromkeys(item_ids, split == "train"))
 
     def _with_existing_files(self, dialog: Dialog) -> Dialog:
         """A missing photo keeps its place in the turn, as an item with no picture."""
@@ -144,8 +144,9 @@ class StoreWriter:
             self.manifest.products_with_photo += bool(photo)
             if unknown.pop(product.id, False):
                 training_rows.append(row)
-            content.update(repr(replace(product, photo="")).encode() + self.file_digests.get(photo, b""))
-            yield replace(product, photo=photo)
+            bare = replace(product, photo="") if product.photo else product
+            content.update(repr(bare).encode() + self.file_digests.get(photo, b""))
+            yield product if photo else bare
         if unknown and len(unknown) == len(self.named_items):
             raise UserError(
                 f"None of the {len(unknown):,} item ids in the dialogs (such as '{next(iter(unknown))}') is in "

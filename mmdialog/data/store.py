@@ -2,8 +2,8 @@
 
 import inspect
 import os
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from mmdialog.core.dialog import Dialog, Item, Split
 from mmdialog.core.errors import UserError, did_you_mean
+from mmdialog.core.files import read_json, write_json
 from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
 from mmdialog.core.registry import Registry
-from mmdialog.core.setup import PhotoFunction
-from mmdialog.data.cache import build_once, build_whole, cache_root, digest, stamp
+from mmdialog.core.setup import Corpus, PhotoFunction
+from mmdialog.data.cache import build_once, build_whole, cache_root, digest, require_space, stamp
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import Examples
 from mmdialog.data.preparing import Manifest, StoreWriter
@@ -59,6 +60,17 @@ class Store:
             if lacking := summary.dialogs - summary.sources[kind][name]:
                 self.findings.note(f"{lacking:,} of {summary.dialogs:,} {split} dialogs have no '{name}' {kind}.")
 
+    def cache_fit(self, settings: object, fit: Callable[[Corpus], Any]) -> Any:
+        def build(folder: Path) -> None:
+            corpus = copy(self)
+            corpus.findings = Findings()
+            write_json(folder / "fit.json", [fit(corpus), corpus.findings.model_dump()])
+
+        folder = build_once(self.folder / f"fit-{digest([settings, stamp(_source_beside(fit))])}", build)
+        value, findings = read_json(folder / "fit.json")
+        self.findings.include(Findings.model_validate(findings))
+        return value
+
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
         if not len(self.photos):
             return compute
@@ -74,11 +86,7 @@ class Store:
     def _fill(self, folder: Path, compute: PhotoFunction) -> None:
         count = len(self.photos)
         row = compute([os.fsdecode(self.photos[0])])[0]
-        if (needed := count * row.nbytes) > shutil.disk_usage(folder).free:
-            raise UserError(
-                f"The cache of {count:,} photos needs {needed / 1e9:.1f} GB, more than is free in "
-                f"{cache_root()}. Free some space, or set MMDIALOG_CACHE to another folder."
-            )
+        require_space(count * row.nbytes, f"The cache of {count:,} photos")
         with (folder / "rows.npy").open("wb") as table, progress("Preparing photos", count) as advance:
             header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
             np.lib.format.write_array_header_1_0(table, header)
@@ -92,7 +100,7 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
     """The store for a recipe's `data`, which is prepared first unless a fresh one is cached."""
     reader: Reader = registry.build(options, Findings())
     settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
-    key = digest([settings, stamp(reader.files()), stamp(_code_behind(reader))])
+    key = digest([settings, stamp(reader.files()), stamp(_source_beside(Store) + _source_beside(reader))])
     versions = cache_root() / "stores" / f"{options.type}-{key}"
     versions.mkdir(parents=True, exist_ok=True)
     with FileLock(versions / "lock"):
@@ -100,13 +108,15 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
         latest = max((int(each.name) for each in versions.iterdir() if each.name.isdigit()), default=0)
         if latest and (store := Store(versions / str(latest))).is_fresh():
             return store
+        # A store holds the text of its files, and little else.
+        require_space(
+            sum(os.path.getsize(each) for each in reader.files() if os.path.isfile(each)), "Preparing the data"
+        )
         build_whole(versions / str(latest + 1), lambda folder: StoreWriter(reader, folder).write())
         return Store(versions / str(latest + 1))
 
 
-def _code_behind(reader: Reader) -> list[Path]:
-    """The source that shapes a store, so that an upgraded or edited reader is never served an old one."""
-    files = list(Path(__file__).parent.glob("*.py"))
-    if source := getattr(inspect.getmodule(reader), "__file__", None):
-        files += Path(source).parent.glob("*.py")
-    return sorted(files)
+def _source_beside(code: object) -> list[Path]:
+    """The source files of its folder, so that upgraded or edited code is never served what older code made."""
+    source = getattr(inspect.getmodule(code), "__file__", None)
+    return sorted(Path(source).parent.glob("*.py")) if source else []

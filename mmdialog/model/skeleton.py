@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
-from accelerate.utils import send_to_device
+from accelerate.utils import recursively_apply
 from torch import Tensor, nn
 
 from mmdialog.core.decoders import ItemDecoder, ItemTargets, TextDecoder
@@ -158,7 +158,11 @@ class DialogModel(nn.Module):
         return self.items.embed_items(self._item_section(self.on_device(lookups), {})["utterance"].vector)
 
     def on_device(self, collated: Any) -> Any:
-        return send_to_device(collated, self.device, non_blocking=True)
+        if (device := self.device).type == "cpu":
+            return collated
+        # Only from pinned memory does a copy leave the host free to go on.
+        pinned = recursively_apply(Tensor.pin_memory, collated) if device.type == "cuda" else collated
+        return recursively_apply(Tensor.to, pinned, device, non_blocking=True)
 
     @property
     def _item_section(self) -> UtteranceSection:

@@ -3,8 +3,9 @@
 from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions
 from mmdialog.nn.beam import State, Step, beam_search
-from mmdialog.nn.padding import Padded, pad_ids
-from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn
+from mmdialog.nn.linear import Linear, surprise
+from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
+from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
@@ -13,12 +14,14 @@ __all__ = [
     "END",
     "PAD",
     "START",
+    "STEPS_MULTIPLE",
     "UNKNOWN",
     "AdditiveScore",
     "Backbone",
     "BackboneOptions",
     "Cell",
     "Frames",
+    "Linear",
     "Padded",
     "Recurrent",
     "Standardise",
@@ -29,7 +32,10 @@ __all__ = [
     "Words",
     "attend",
     "beam_search",
+    "groups_by_length",
     "make_rnn",
     "masked_softmax",
     "pad_ids",
+    "run_rnn",
+    "surprise",
 ]

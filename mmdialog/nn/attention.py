@@ -28,5 +28,5 @@ class AdditiveScore(nn.Module):
 
     def forward(self, keys: Tensor, query: Tensor) -> Tensor:
         """keys (..., set, width) and query (..., query width) to scores (..., set)."""
-        scores: Tensor = self.score(torch.tanh(keys + self.query(query).unsqueeze(-2)))
-        return scores.squeeze(-1)
+        scores: Tensor = (keys + self.query(query).unsqueeze(-2)).tanh_() @ self.score.weight[0]
+        return scores

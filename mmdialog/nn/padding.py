@@ -8,6 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+STEPS_MULTIPLE = 4
+"""A CPU compiles an RNN kernel for each new shape, which takes longer than running it. Rounded shapes recur."""
+_ROWS_MULTIPLE = 8
+_STEPS_WORTH_A_CALL = 512
+
 
 class Padded(NamedTuple):
     ids: Tensor
@@ -16,9 +21,25 @@ class Padded(NamedTuple):
     """(rows, steps): True at real steps, False at padding."""
 
 
-def pad_ids(rows: Sequence[Sequence[int]]) -> Padded:
+def rounded_up(count: int, multiple: int) -> int:
+    return count + -count % multiple
+
+
+def pad_ids(rows: Sequence[Sequence[int]], multiple: int = 1) -> Padded:
+    """The number of steps is rounded up to a `multiple`."""
     lengths = np.array([len(row) for row in rows], dtype=np.int64)
-    mask = np.arange(lengths.max(initial=1)) < lengths[:, None]
+    mask = np.arange(rounded_up(lengths.max(initial=1), multiple)) < lengths[:, None]
     ids = np.zeros(mask.shape, dtype=np.int64)
     ids[mask] = list(chain.from_iterable(rows))
     return Padded(torch.from_numpy(ids), torch.from_numpy(mask))
+
+
+def groups_by_length(lengths: Sequence[int]) -> list[list[int]]:
+    """The rows, shortest first, split wherever that saves more padding than another RNN call costs."""
+
+    def split(rows: list[int]) -> list[list[int]]:
+        cuts = range(_ROWS_MULTIPLE, len(rows), _ROWS_MULTIPLE)
+        saving, cut = max(((cut * (lengths[rows[-1]] - lengths[rows[cut - 1]]), cut) for cut in cuts), default=(0, 0))
+        return [rows] if saving < _STEPS_WORTH_A_CALL else split(rows[:cut]) + split(rows[cut:])
+
+    return split(sorted(range(len(lengths)), key=lengths.__getitem__))

@@ -1,6 +1,6 @@
 """A stack of LSTM or GRU layers that padding cannot influence."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -38,10 +38,10 @@ class Recurrent(nn.Module):
         states = inputs
         for depth, forward in enumerate(self.forwards):
             below = self.dropout(states)
-            states = forward(below)[0]
+            states = run_rnn(forward, below)[0]
             vector = _take(states, last)
             if self.backwards:
-                backward = self.backwards[depth](_take(below, mirrored))[0]
+                backward = run_rnn(self.backwards[depth], _take(below, mirrored))[0]
                 states = torch.cat([states, _take(backward, mirrored)], dim=-1)
                 vector = torch.cat([vector, _take(backward, last)], dim=-1)
         return Encoded(vector.squeeze(1), states, mask)
@@ -62,6 +62,18 @@ def make_rnn(cell: Cell, input_width: int, hidden: int, layers: int = 1, dropout
             # The second gate, in an LSTM and a GRU alike, keeps the state. It has two biases.
             nn.init.constant_(parameter[hidden : 2 * hidden], 0.75)
     return rnn
+
+
+def run_rnn(rnn: nn.Module, inputs: Tensor, *state: Any) -> Any:
+    """`rnn(inputs, *state)`, kept in fp32 during bf16 training on a GPU.
+
+    Autocast runs cuDNN's RNNs in fp16 whatever type it was given, and bf16 training has no loss scaler to keep
+    their gradients from underflowing. In fp32, cuDNN still uses the tensor cores, through TF32.
+    """
+    if inputs.is_cuda and torch.is_autocast_enabled("cuda") and torch.get_autocast_dtype("cuda") == torch.bfloat16:
+        with torch.autocast("cuda", enabled=False):
+            return rnn(inputs.float(), *state)
+    return rnn(inputs, *state)
 
 
 def _take(states: Tensor, positions: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ from torch import Tensor
 from mmdialog.core.errors import UserError
 from mmdialog.core.setup import Corpus, Setup
 from mmdialog.data.streams import read_stream
+from mmdialog.nn.padding import STEPS_MULTIPLE, rounded_up
 
 
 class Frames(NamedTuple):
@@ -42,6 +43,6 @@ class StreamInput:
     def collate(self, files: Sequence[str]) -> Frames:
         streams = [read_stream(file, self.width) for file in files]
         lengths = torch.tensor([len(frames) for frames in streams])
-        mask = torch.arange(int(lengths.max())) < lengths[:, None]
+        mask = torch.arange(rounded_up(int(lengths.max()), 4 * STEPS_MULTIPLE)) < lengths[:, None]
         features = torch.from_numpy(np.concatenate(streams, dtype=np.float32))
         return Frames(features, mask.flatten().nonzero()[:, 0], mask)

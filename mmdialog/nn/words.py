@@ -14,12 +14,10 @@ from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
 from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
 from mmdialog.data.word_vectors import read_word_vectors
-from mmdialog.nn.padding import Padded, pad_ids
+from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent
 
 __all__ = ["END", "PAD", "START", "UNKNOWN", "WordRnnEncoder", "Words"]
-
-_STEPS_WORTH_A_CALL = 512
 
 
 class Words(nn.Embedding):
@@ -38,7 +36,8 @@ class Words(nn.Embedding):
     @classmethod
     def of(cls, setup: Setup) -> Self:
         """The model's one embedding, over the words of the training data."""
-        words = setup.asset("vocabulary", lambda corpus: frequent_words(corpus, setup.words))
+        settings = setup.words.model_dump(exclude={"embedding", "vectors"})
+        words = setup.asset("vocabulary", lambda corpus: frequent_words(corpus, setup.words), settings)
         return setup.shared("words", lambda: cls(Vocabulary(words, setup.words), setup))
 
 
@@ -72,8 +71,9 @@ class WordRnnEncoder(Encoder):
     def collate(self, values: Sequence[str]) -> tuple[list[Padded], Tensor]:
         """The texts in groups of like length, so that little padding is computed; and where each one went."""
         texts = [self.words.vocabulary.encode(text) or [UNKNOWN] for text in values]
-        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        return list(map(pad_ids, _by_length([texts[row] for row in order]))), torch.tensor(order).argsort()
+        groups = groups_by_length([len(text) for text in texts])
+        places = torch.tensor([row for rows in groups for row in rows]).argsort()
+        return [pad_ids([texts[row] for row in rows], STEPS_MULTIPLE) for rows in groups], places
 
     def encode(self, table: tuple[list[Padded], Tensor]) -> Encoded:
         groups, places = table
@@ -88,15 +88,6 @@ class WordRnnEncoder(Encoder):
         """The words that are read. One outside the vocabulary keeps its spelling."""
         vocabulary = self.words.vocabulary
         return split_words(value, vocabulary.options.split)[: len(vocabulary.encode(value))]
-
-
-def _by_length(texts: list[list[int]]) -> list[list[list[int]]]:
-    """Splits texts, shortest first, wherever that saves more padding than another RNN call costs."""
-    savings = [count * (len(texts[-1]) - len(text)) for count, text in enumerate(texts, 1)]
-    if max(savings) < _STEPS_WORTH_A_CALL:
-        return [texts]
-    cut = savings.index(max(savings)) + 1
-    return _by_length(texts[:cut]) + _by_length(texts[cut:])
 
 
 def _stacked(parts: list[Encoded]) -> Encoded:

@@ -10,6 +10,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
+from mmdialog.core.team import Team
 from mmdialog.data.store import Store, open_store
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
@@ -24,6 +25,7 @@ class Job:
     registry: Registry
     scoring: Scoring
     store: Store
+    team: Team
 
     def new_model(self, assets: dict[str, Any] | None = None) -> DialogModel:
         """The recipe's model at its seeded starting point, with its caches filled."""
@@ -60,9 +62,10 @@ def prepare_job(recipe: Recipe, registry: Registry, trust_metric_code: bool) -> 
     scoring = Scoring(recipe.data.protocol, registry, recipe.test.metrics, trust_metric_code)
     if recipe.model.reranker:
         scoring.metric_behind(recipe.model.reranker.metric, "model.reranker.metric")
+    team = Team.join(device)
     store = open_store(recipe.data, registry)
     check_control(recipe.test.shuffle, store)
-    return Job(recipe, registry, scoring, store)
+    return Job(recipe, registry, scoring, store, team)
 
 
 def prepare_training(

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +14,12 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry, load_registry
+from mmdialog.core.team import Team
 from mmdialog.data.cache import digest
-from mmdialog.data.examples import batched
 from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.inference.assistant import Assistant, Reply
 from mmdialog.inference.loading import open_assistant, saved_recipe
+from mmdialog.model.allocator import reusing_memory
 from mmdialog.pipeline.checking import Job, prepare_job
 from mmdialog.pipeline.controls import shuffled
 from mmdialog.pipeline.reporting import write_report
@@ -26,6 +28,8 @@ from mmdialog.runs.claiming import locked
 from mmdialog.runs.folder import RunFolder
 from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.results import RankingCase, Results, TextCase, score_cases
+
+_EXAMPLES_BEHIND_FLOORS = 200_000
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,11 @@ def evaluate(
     assistant = open_assistant(run, recipe, registry, job.store)
     name = digest([recipe.as_data(), manifest.fingerprints, read_json(run.require(run.history_file))])[:8]
     target = RunFolder(Path(out) if out else run.path / "evaluations" / name)
-    if out and target.path.exists() and any(target.path.iterdir()):
+    if out and job.team.by_leader(lambda: target.path.exists() and any(target.path.iterdir())):
         raise UserError(f"{out} is not empty. Choose an empty or new folder for --out.")
-    with locked(target.path):
-        target.write_recipe(recipe)
+    with ExitStack() as held:
+        job.team.by_leader(lambda: held.enter_context(locked(target.path)))
+        job.team.by_leader(lambda: target.write_recipe(recipe))
         return score_test_split(job, assistant, run, target, {})
 
 
@@ -69,39 +74,48 @@ def score_test_split(
     candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
     asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
     started = time.perf_counter()
-    replies = answer_all(assistant, asked, candidates, "Testing")
+    replies = answer_all(assistant, asked, candidates, "Testing", job.team)
     timing = {**timing, "replies_per_second": len(replies) / (time.perf_counter() - started)}
 
-    results = _score(job, examples, candidates, replies)
-    results.timing, results.notes = timing, job.store.findings.lines()
-    if not job.store.manifest.splits["train"].dialogs:
-        results.notes.append("Text floors come from the training replies, and data.train names none.")
-    if recipe.test.shuffle:
-        results.notes.append(f"This is a control: {recipe.test.shuffle} were shuffled between the test examples.")
-    if recipe.model.reranker:
-        results.reranker = read_json(run.reranker_file)
+    def record() -> Results:
+        results = _score(job, examples, candidates, replies)
+        results.timing, results.notes = timing, _notes(job)
+        if recipe.model.reranker:
+            results.reranker = read_json(run.reranker_file)
+        pairs = list(zip(examples, replies, strict=True))
+        write_text(out.predictions_file, "".join(_prediction_line(*pair) for pair in pairs))
+        job.registry.build(recipe.data, Findings()).write({each.id: reply.text for each, reply in pairs}, out.path)
+        cases = [
+            Case(example.id, seen, reply, references_of(example) if recipe.model.decoders.text else ())
+            for example, seen, reply in zip(examples, asked, replies, strict=True)
+        ]
+        write_report(assistant.model, cases, results, protocol, run, out)
+        write_json(out.metrics_file, results.model_dump())
+        return results
 
-    pairs = list(zip(examples, replies, strict=True))
-    write_text(out.predictions_file, "".join(_prediction_line(*pair) for pair in pairs))
-    job.registry.build(recipe.data, Findings()).write({example.id: reply.text for example, reply in pairs}, out.path)
-    cases = [
-        Case(example.id, seen, reply, references_of(example) if recipe.model.decoders.text else ())
-        for example, seen, reply in zip(examples, asked, replies, strict=True)
-    ]
-    write_report(assistant.model, cases, results, protocol, run, out)
-    write_json(out.metrics_file, results.model_dump())
-    return Outcome(out.path, results)
+    return Outcome(out.path, job.team.by_leader(record))
 
 
 def answer_all(
-    assistant: Assistant, examples: Sequence[Example], candidates: Sequence[Sequence[str]], label: str
+    assistant: Assistant, examples: Sequence[Example], candidates: Sequence[Sequence[str]], label: str, team: Team
 ) -> list[Reply]:
+    """The team shares out whole batches, so each example is answered once, and as a lone process would."""
     size, replies = assistant.options.batch_size, []
-    with progress(label, len(examples)) as advance:
-        for batch, ids in zip(batched(examples, size), batched(candidates, size), strict=True):
-            replies += assistant.answer(batch, ids)
-            advance(len(batch))
-    return replies
+    starts = team.share(range(0, len(examples), size))
+    with progress(label, len(starts)) as advance, reusing_memory():
+        for start in starts:
+            replies += assistant.answer(examples[start : start + size], candidates[start : start + size])
+            advance(1)
+    return [reply for share in team.gather(replies) for reply in share]
+
+
+def _notes(job: Job) -> list[str]:
+    notes = job.store.findings.lines()
+    if not job.store.manifest.splits["train"].dialogs:
+        notes.append("Text floors come from the training replies, and data.train names none.")
+    if what := job.recipe.test.shuffle:
+        notes.append(f"This is a control: {what} were shuffled between the test examples.")
+    return notes
 
 
 def references_of(example: Example) -> tuple[str, ...]:
@@ -118,7 +132,7 @@ def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]
             texts.append(TextCase(*case, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
         if scores := {item.id: item.score for item in reply.items}:
             rankings.append(RankingCase(*case, [example.product(each) for each in ids], [scores[each] for each in ids]))
-    habits = TrainingHabits(job.store.examples("train"))
+    habits = TrainingHabits(job.store.examples("train").at_most(_EXAMPLES_BEHIND_FLOORS))
     return score_cases(texts, rankings, job.scoring, habits, reranked=job.recipe.model.reranker is not None)
 
 

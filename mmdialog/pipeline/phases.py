@@ -40,10 +40,14 @@ def train_phases(job: Job, model: DialogModel, folder: RunFolder, transform: Tra
             )
             for each in states[-1].history
         ]
-    if phases:
-        with replacing(folder.weights_file) as partial:
-            shutil.copyfile(stages[-1].weights_file, partial)
-    write_json(folder.history_file, [record.model_dump() for record in history])
+
+    def conclude() -> None:
+        if phases:
+            with replacing(folder.weights_file) as partial:
+                shutil.copyfile(stages[-1].weights_file, partial)
+        write_json(folder.history_file, [record.model_dump() for record in history])
+
+    job.team.by_leader(conclude)
     seconds = sum(state.seconds for state in states)
     return {"train_examples_per_second": sum(state.examples for state in states) / seconds, "train_seconds": seconds}
 
@@ -52,7 +56,9 @@ def _train(job: Job, model: DialogModel, folder: RunFolder, transform: Transform
     options, valid = job.recipe.train, job.store.examples("valid")
     folder.path.mkdir(parents=True, exist_ok=True)
     with memory_advice("Raise train.accumulation, or lower train.batch_size."):
-        trainer = Trainer(model, job.store.examples("train"), transform, options, folder)
-        state = trainer.train(lambda trained: mean_losses(trained, map(transform, valid), len(valid), options))
+        trainer = Trainer(model, job.store.examples("train"), transform, options, folder, job.team)
+        state = trainer.train(
+            lambda trained: mean_losses(trained, map(transform, valid), len(valid), options, job.team)
+        )
     logger.info("Keeping the weights of epoch %d.", state.best().epoch)
     return state

@@ -4,17 +4,20 @@ import gc
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.dialog import Dialog
+from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json, write_json, write_text
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry, load_registry
+from mmdialog.core.team import Team
 from mmdialog.data.cache import build_whole
 from mmdialog.inference.loading import open_assistant, open_log_probs
 from mmdialog.model.skeleton import DialogModel
@@ -42,27 +45,36 @@ def run(
     """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
     registry = registry or load_registry()
     job = prepare_training(recipe, overrides, registry, trust_metric_code)
-    model = job.new_model()
-    identity = job.recipe, job.store.manifest.fingerprints, registry
+    team, identity = job.team, (job.recipe, job.store.manifest.fingerprints, registry)
     name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
-    with claim(Path(out), *identity) if out else claim_named(name, *identity) as folder:
-        if folder.metrics_file.exists():
+    model = job.new_model()
+    with _entered_by_leader(team, claim(Path(out), *identity) if out else claim_named(name, *identity)) as folder:
+        if team.by_leader(folder.metrics_file.exists):
             logger.info("%s already holds this run, finished.", folder.path)
             return Outcome(folder.path, Results.model_validate(read_json(folder.metrics_file)))
-        _begin(job, model, folder)
-        with _logging_to(folder.log_file):
+        team.by_leader(partial(_begin, job, model, folder))
+        with _logging_to(folder.log_file) if team.leads else nullcontext():
             for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
                 logger.info("%s", line)
             timing = train_phases(job, model, folder, lambda example: example)
             # Testing uses the best weights as they were saved, and may need the memory.
             del model
             gc.collect()
-            if job.recipe.model.reranker and not folder.reranker_file.exists():
+            if job.recipe.model.reranker and not team.by_leader(folder.reranker_file.exists):
                 _fit_reranker(job, job.recipe.model.reranker, folder)
             assistant = open_assistant(folder, job.recipe, registry, job.store)
-            if assistant.model.items and len(job.store.catalog) and not folder.vectors_file.exists():
-                save_tensors(folder.vectors_file, {"vectors": assistant.product_vectors})
+            if assistant.model.items and len(job.store.catalog) and not team.by_leader(folder.vectors_file.exists):
+                team.by_leader(lambda: save_tensors(folder.vectors_file, {"vectors": assistant.product_vectors}))
             return score_test_split(job, assistant, folder, folder, timing)
+
+
+@contextmanager
+def _entered_by_leader(team: Team, claiming: AbstractContextManager[RunFolder]) -> Iterator[RunFolder]:
+    with ExitStack() as held:
+        folder = team.by_leader(lambda: held.enter_context(claiming))
+        if any(team.in_any([not folder.path.is_dir()])):
+            raise UserError(f"Not every machine of this job sees {folder.path}. Give --out a folder that they share.")
+        yield folder
 
 
 def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
@@ -89,16 +101,18 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         logger.info("Training the reranker's %s model.", name)
         plain = job.recipe.model_copy(update={"model": job.recipe.model.model_copy(update={"reranker": None})})
         subjob = replace(job, recipe=plain)
-        with claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry) as subfolder:
+        claiming = claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry)
+        with _entered_by_leader(job.team, claiming) as subfolder:
             model = subjob.new_model(read_json(folder.assets_file))
-            _begin(subjob, model, subfolder)
+            job.team.by_leader(lambda: _begin(subjob, model, subfolder))
             train_phases(subjob, model, subfolder, transform)
         logger.info("Fitting the reranker on validation.")
         return open_log_probs(subfolder, plain, job.registry, job.store)
 
     assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)
     examples = [example for example in job.store.examples("valid") if references_of(example)]
-    lists = [reply.hypotheses for reply in answer_all(assistant, examples, [()] * len(examples), "Decoding validation")]
+    replies = answer_all(assistant, examples, [()] * len(examples), "Decoding validation", job.team)
+    lists = [reply.hypotheses for reply in replies]
     metric = job.scoring.metric_behind(options.metric, "model.reranker.metric")
     scorer = TextScorer([metric], [references_of(example) for example in examples], job.scoring.protocol)
     texts = [[hypothesis.text for hypothesis in hypotheses] for hypotheses in lists]
@@ -107,7 +121,8 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         return scorer.score([each[choice] for each, choice in zip(texts, choices, strict=True)])[options.metric]
 
     validation = NBestLists([example.without_target() for example in examples], lists, score)
-    write_json(folder.reranker_file, job.registry.build(options).fit(train, validation))
+    fitted = job.registry.build(options).fit(train, validation)
+    job.team.by_leader(lambda: write_json(folder.reranker_file, fitted))
 
 
 @contextmanager

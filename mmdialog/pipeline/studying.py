@@ -33,7 +33,7 @@ def run_study(study: Study, registry: Registry, only: int | None, trust_metric_c
     numbered = dict(enumerate(study.runs, 1))
     if only is not None and only not in numbered:
         raise UserError(f"--only {only}: the study's runs are numbered 1 to {len(numbered)}. --list shows them.")
-    _check_variants(study, registry, trust_metric_code)
+    _check_variants([numbered[only]] if only else study.runs, registry, trust_metric_code)
     # A folder with other settings may be refused, and that should not come after hours of training.
     numbers = [only] if only else sorted(numbered, key=lambda n: state_of(numbered[n], registry) != _OTHER_SETTINGS)
     outcomes = []
@@ -60,10 +60,10 @@ def compare_study(
     return replace(comparison, notes=[*comparison.notes, *(f"No run has the score {name}." for name in lacking)])
 
 
-def _check_variants(study: Study, registry: Registry, trust_metric_code: bool) -> None:
+def _check_variants(runs: Sequence[PlannedRun], registry: Registry, trust_metric_code: bool) -> None:
     """Prepare each variant's data and build its model, as `check` does."""
     tested = []
-    for name, recipe in {planned.variant: planned.recipe for planned in study.runs}.items():
+    for name, recipe in {planned.variant: planned.recipe for planned in runs}.items():
         logger.info("Checking %s.", name)
         try:
             job = prepare_training(recipe, (), registry, trust_metric_code)

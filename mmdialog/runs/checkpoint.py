@@ -35,27 +35,38 @@ class TrainingState(BaseModel):
         return min(self.history, key=lambda record: record.valid["loss"])
 
 
-def save_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, state: TrainingState) -> None:
+def random_state(device: torch.device) -> dict[str, Tensor]:
+    return {"cpu": torch.get_rng_state()} | ({"cuda": torch.cuda.get_rng_state()} if device.type == "cuda" else {})
+
+
+def save_checkpoint(
+    file: Path, model: nn.Module, optimizer: Optimizer, state: TrainingState, random: list[dict[str, Tensor]]
+) -> None:
+    """`random` has each process's `random_state`."""
     tensors = {f"model/{name}": tensor for name, tensor in weights_of(model).items()}
     for parameter, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{parameter}/{name}": tensor for name, tensor in moments.items()}
-    tensors["random/cpu"] = torch.get_rng_state()
-    if next(model.parameters()).is_cuda:
-        tensors["random/cuda"] = torch.cuda.get_rng_state()
+    for rank, generators in enumerate(random):
+        tensors |= {f"{_random_part(rank)}/{device}": tensor for device, tensor in generators.items()}
     save_tensors(file, tensors, {"state": state.model_dump_json()})
 
 
-def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer) -> TrainingState:
+def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, rank: int) -> TrainingState:
     tensors, metadata = load_tensors(file)
     parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
     for key, tensor in tensors.items():
         part, _, name = key.rpartition("/")
         parts[part][name] = tensor
     set_weights(model, parts.pop("model"), file)
-    random = parts.pop("random")
-    torch.set_rng_state(random["cpu"])
+    random = parts[_random_part(rank)]  # Empty when fewer processes made the checkpoint.
+    if "cpu" in random:
+        torch.set_rng_state(random["cpu"])
     if "cuda" in random and next(model.parameters()).is_cuda:
         torch.cuda.set_rng_state(random["cuda"])
-    moments = {int(part.removeprefix("optimizer/")): values for part, values in parts.items()}
+    moments = {int(part.split("/")[1]): values for part, values in parts.items() if part.startswith("optimizer/")}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
     return TrainingState.model_validate_json(metadata["state"])
+
+
+def _random_part(rank: int) -> str:
+    return f"random/{rank}" if rank else "random"

@@ -2,10 +2,9 @@
 
 import logging
 import math
-import os
 import time
 from collections.abc import Callable
-from itertools import islice
+from itertools import compress, islice
 from threading import Event
 
 import torch
@@ -13,18 +12,20 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 
 from mmdialog.core.decoders import Transform
-from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.data.examples import Examples, batched
+from mmdialog.core.team import Team
+from mmdialog.data.examples import Examples
+from mmdialog.model.allocator import reusing_memory
 from mmdialog.model.devices import DTYPES, pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, save_checkpoint
+from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, random_state, save_checkpoint
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import save_tensors, weights_of
+from mmdialog.training.feeding import Feed, feeds
 from mmdialog.training.interrupts import stop_requests
-from mmdialog.training.losses import LossMeter, losses_by_part
+from mmdialog.training.losses import LossMeter
 from mmdialog.training.optimizers import make_optimizer
 from mmdialog.training.schedule import learning_rate
 from mmdialog.training.trackers import track, tracking
@@ -36,29 +37,44 @@ Validate = Callable[[DialogModel], dict[str, float]]
 
 class Trainer:
     def __init__(
-        self, model: DialogModel, examples: Examples, transform: Transform, options: TrainOptions, folder: RunFolder
+        self,
+        model: DialogModel,
+        examples: Examples,
+        transform: Transform,
+        options: TrainOptions,
+        folder: RunFolder,
+        team: Team,
     ) -> None:
+        self.team = team
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
         device = pick_device(options.device)
         precision = pick_precision(options.precision, device, model)
+        hardware = "CPU" if device.type == "cpu" else torch.cuda.get_device_name()
+        logger.info("Training on the %s in %s%s.", hardware, precision, f", in {team.size} processes" * (team.size > 1))
         self.accelerator = _accelerator(device, precision, options, folder)
         model.to(self.accelerator.device)
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = make_optimizer(model, options, DTYPES[precision])
         self.state = TrainingState()
+        if not team.leads:
+            torch.manual_seed(options.seed + (team.rank << 20))  # The weights started alike; dropout must differ.
         if folder.checkpoint_file.exists():
-            self.state = load_checkpoint(folder.checkpoint_file, model, optimizer)
+            self.state = load_checkpoint(folder.checkpoint_file, model, optimizer, team.rank)
             logger.info("Resuming from step %s.", f"{self.state.step:,}")
         if self.accelerator.scaler and self.state.loss_scaler:
             self.accelerator.scaler.load_state_dict(self.state.loss_scaler)
-        self.model, self.optimizer = self.accelerator.prepare(model, optimizer)
-        self.meter = LossMeter(self.state.epoch_sums)
+        # This adds autocast but not DistributedDataParallel, which cannot follow a process that has no loss to
+        # learn from, and stops the GPU at each step to find out which parameters went unused.
+        self.model = self.accelerator.prepare_model(model, evaluation_mode=True)
+        self.optimizer = self.accelerator.prepare_optimizer(optimizer)
+        self.statistics = [each for each in model.buffers() if each.dtype == torch.float32]
+        self.meter = LossMeter(team, self.state.epoch_sums)
         self.steps_per_epoch = math.ceil(len(examples) / options.batch_size)
         self.total_steps = options.epochs * self.steps_per_epoch
         self.total_steps = min(self.total_steps, options.max_steps or self.total_steps)
 
     def train(self, validate: Validate) -> TrainingState:
-        with stop_requests() as stop, tracking(self.accelerator):
+        with stop_requests() as stop, tracking(self.accelerator), reusing_memory():
             while self._validated_step() < self.total_steps and not self._out_of_patience():
                 epoch = self._validated_step() // self.steps_per_epoch
                 self._train_epoch(epoch, stop)
@@ -74,21 +90,26 @@ class Trainer:
         self.model.train()
         since = time.perf_counter()
         with progress(f"Epoch {epoch + 1}/{options.epochs}", steps, done) as advance:
-            for batch in islice(batched(examples, options.batch_size), steps - done):
-                self._step(batch)
+            for feed in feeds(self.model, islice(examples, (steps - done) * options.batch_size), options, self.team):
+                self._step(feed)
                 advance(1)
                 elapsed = time.perf_counter() - since
-                if stop.is_set() or elapsed > 60 * options.checkpoint_minutes:
+                if any(self.team.in_any([stop.is_set(), elapsed > 60 * options.checkpoint_minutes])):
                     state.seconds += elapsed
                     self._checkpoint(stop)
                     since = time.perf_counter()
+        if self.model.device.type == "cuda":
+            torch.cuda.synchronize()
         state.seconds += time.perf_counter() - since
 
-    def _step(self, batch: list[Example]) -> None:
-        for losses in filter(None, losses_by_part(self.model, batch, self.options, self.meter)):
-            # Dividing by the whole batch's replies keeps each term's weight, however the batch is split.
-            self.accelerator.backward(sum(loss.total for loss in losses.values()) / len(batch))
-        if any(parameter.grad is not None for parameter in self.parameters):
+    def _step(self, feed: Feed) -> None:
+        for batch, examples in feed.parts:
+            losses = self.model(batch)
+            self.meter.add(losses, examples)
+            if losses:
+                # Dividing by the whole batch's replies keeps each term's weight, however the batch is split.
+                self.accelerator.backward(sum(loss.total for loss in losses.values()) / feed.examples)
+        if self._pool_gradients():
             if self.options.clip_norm:
                 self.accelerator.clip_grad_norm_(self.parameters, self.options.clip_norm)
             for group in self.optimizer.param_groups:
@@ -96,7 +117,19 @@ class Trainer:
             self.optimizer.step()
             self.optimizer.zero_grad()
         self.state.step += 1
-        self.state.examples += len(batch)
+        self.state.examples += feed.examples
+
+    def _pool_gradients(self) -> bool:
+        """Whether there are any. A parameter that no process used keeps none, so the optimiser leaves it alone."""
+        used = self.team.in_any([each.grad is not None for each in self.parameters])
+        gradients = []
+        for parameter in compress(self.parameters, used):
+            if parameter.grad is None:
+                parameter.grad = torch.zeros_like(parameter)
+            gradients.append(parameter.grad)
+        self.team.add_up(gradients)
+        self.team.copy_from_leader(self.statistics)
+        return bool(gradients)
 
     def _validate(self, epoch: int, validate: Validate) -> None:
         valid = validate(self.model.eval())
@@ -104,10 +137,10 @@ class Trainer:
             raise self._diverged()
         record = EpochRecord(epoch=epoch + 1, step=self.state.step, train=self.meter.means(), valid=valid)
         self.state.history.append(record)
-        self.meter = LossMeter()
+        self.meter = LossMeter(self.team)
         track(self.accelerator, record)
         if is_best := self.state.best() is record:
-            save_tensors(self.folder.weights_file, weights_of(self.model))
+            self.team.by_leader(lambda: save_tensors(self.folder.weights_file, weights_of(self.model)))
         terms = ", ".join(f"{name} {value:.3f}" for name, value in valid.items() if name != "loss")
         logger.info(
             "Epoch %d: training loss %.3f, validation loss %.3f (%s)%s",
@@ -119,8 +152,9 @@ class Trainer:
             raise self._diverged()
         self.state.epoch_sums = self.meter.sums()
         self.state.loss_scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
-        save_checkpoint(self.folder.checkpoint_file, self.model, self.optimizer, self.state)
-        if stop.is_set():
+        saved = self.model, self.optimizer, self.state, self.team.gather(random_state(self.model.device))
+        self.team.by_leader(lambda: save_checkpoint(self.folder.checkpoint_file, *saved))
+        if any(self.team.in_any([stop.is_set()])):
             logger.warning("Stopped and saved at step %s. Repeat the command to resume.", f"{self.state.step:,}")
             raise KeyboardInterrupt
 
@@ -141,9 +175,6 @@ class Trainer:
 
 
 def _accelerator(device: torch.device, precision: str, options: TrainOptions, folder: RunFolder) -> Accelerator:
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        raise UserError("mmdialog trains in one process. Start it without torchrun or `accelerate launch`.")
-    logger.info("Training on the %s in %s.", "CPU" if device.type == "cpu" else torch.cuda.get_device_name(), precision)
     # accelerate keeps its first settings for the life of the process, and one process may make many runs.
     AcceleratorState._reset_state(reset_partial_state=True)
     return Accelerator(

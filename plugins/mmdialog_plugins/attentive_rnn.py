@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 from torch import nn
 
 from mmdialog import Encoded, Registry, Setup, hookimpl
-from mmdialog.nn import WordRnnEncoder, attend
+from mmdialog.nn import Linear, WordRnnEncoder, attend
 
 
 class AttentiveRnn(WordRnnEncoder):
@@ -24,7 +24,7 @@ class AttentiveRnn(WordRnnEncoder):
         super().__init__(options, setup, query_width)
         # A 1x1 convolution is a linear layer at each word. The last has no bias, which a softmax would ignore.
         self.cnn = nn.Sequential(
-            nn.Linear(self.width, options.attention), nn.ReLU(), nn.Linear(options.attention, 1, bias=False)
+            Linear(self.width, options.attention), nn.ReLU(), nn.Linear(options.attention, 1, bias=False)
         )
 
     def summarise(self, read: Encoded) -> Encoded:

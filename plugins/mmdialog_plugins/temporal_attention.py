@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
 from mmdialog import Dropout, Encoded, Encoder, Registry, Setup, hookimpl
-from mmdialog.nn import AdditiveScore, Frames, Recurrent, StreamInput, masked_softmax
+from mmdialog.nn import AdditiveScore, Frames, Linear, Recurrent, StreamInput, masked_softmax
 
 
 class Streams(NamedTuple):
@@ -45,11 +45,11 @@ class TemporalAttention(Encoder):
         assert options.source
         self.input = StreamInput(options.source, setup)
         self.project = nn.Sequential(
-            nn.Linear(self.input.width, options.projection), nn.Tanh(), nn.Dropout(options.dropout)
+            Linear(self.input.width, options.projection), nn.Tanh(), nn.Dropout(options.dropout)
         )
         self.rnn = Recurrent("lstm", options.projection, options.lstm, 1, True, 0.0) if options.lstm else None
         self.width = self.rnn.width if self.rnn else options.projection
-        self.keys = nn.Linear(self.width, options.attention)
+        self.keys = Linear(self.width, options.attention)
         self.score = AdditiveScore(query_width, options.attention)
 
     def collate(self, values: Sequence[str]) -> Frames:
@@ -62,10 +62,11 @@ class TemporalAttention(Encoder):
         return Streams(states, self.keys(states), table.mask)
 
     def read(self, rows: Streams, index: Tensor, query: Tensor | None) -> Encoded:
-        weights = masked_softmax(self.score(rows.keys.index_select(0, index), query), rows.mask[index])
+        mask = rows.mask.index_select(0, index)
+        weights = masked_softmax(self.score(rows.keys.index_select(0, index), query), mask)
         # One product over all streams, with zero weight on the others, spares copying the frames for each use.
         spread = one_hot(index, len(rows.states))[..., None] * weights[:, None]
-        return Encoded(torch.einsum("ust,stw->uw", spread.to(rows.states.dtype), rows.states), weights=weights)
+        return Encoded(torch.einsum("ust,stw->uw", spread.to(rows.states.dtype), rows.states), None, mask, weights)
 
 
 @hookimpl

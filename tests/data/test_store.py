@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -104,3 +105,21 @@ def test_an_epoch_has_each_example_once_with_dialogs_together_and_can_be_entered
     assert sorted(first) == sorted(second) == sorted(each.id for each in examples)
     assert [each[-1] for each in first] == list("135" * 10)
     assert [each.id for each in examples.shuffled(1, 0, skip=8)] == first[8:]
+
+
+def test_a_fitted_asset_is_cached_with_its_findings_until_its_settings_change(tiny_shop, monkeypatch):
+    def vocabulary_and_findings(*more):
+        model, store = model_and_store("umd", [*tiny_shop, "model.words.max_length=3", *more])
+        return model.assets["vocabulary"], store.findings.lines()
+
+    first = vocabulary_and_findings()
+    assert any("cut at 3 words" in line for line in first[1])
+    assert len(vocabulary_and_findings("model.words.min_count=9")[0]) < len(first[0])
+    monkeypatch.setattr("mmdialog.nn.words.frequent_words", None)
+    assert vocabulary_and_findings() == first
+
+
+def test_data_that_the_disk_cannot_hold_is_refused_before_it_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=100))
+    with pytest.raises(UserError, match=r"Preparing the data needs .* Free some space"):
+        model_and_store("umd", write_shop(tmp_path))

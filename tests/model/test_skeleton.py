@@ -92,7 +92,7 @@ def test_each_distinct_text_and_item_is_in_a_batch_once(umd):
     model, store = umd
     examples = list(store.examples("train"))
     texts, items = model.collate(examples).inputs.utterances
-    assert len(items.table.values) == 9 + 1 < len(items.table_rows)
+    assert len(items.table.passes) == 9 + 1 < len(items.table_rows)
     assert len(model.collate(examples * 3).inputs.utterances[0].table[1]) == len(texts.table[1])
 
 

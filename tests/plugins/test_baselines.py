@@ -68,7 +68,8 @@ def test_decoder_attention_is_bahdanaus_and_beam_search_agrees_with_it():
 @pytest.mark.parametrize("reply", [[4, 5, 6, 7, 8], [4, 5, 5, 8, 9, 9], [5, 6, 7, 9], [9, 9, 9, 9]])
 def test_the_reward_is_smoothed_sentence_bleu(reply):
     expected = sentence_bleu([[4, 5, 6, 7, 8]], reply, smoothing_function=SmoothingFunction().method2)
-    assert reward(reply, [4, 5, 6, 7, 8]) == pytest.approx(expected)
+    padded = torch.tensor([[*reply, 0, 0]]), torch.tensor([[4, 5, 6, 7, 8, 0]])
+    assert float(reward(*padded)) == pytest.approx(expected)
 
 
 def test_the_policy_gradient_estimates_the_gradient_of_the_expected_reward():
@@ -81,7 +82,7 @@ def test_the_policy_gradient_estimates_the_gradient_of_the_expected_reward():
         logits[:, 4], logits[:, 5], logits[:, END] = preference, 0, torch.where(words == START, -1e9, 1e3)
         return logits.log_softmax(dim=-1), state
 
-    missed = shortfall(step, (torch.zeros(rows),), [[4]] * rows, sample=True) / rows
+    missed = shortfall(step, (torch.zeros(rows),), torch.full((rows, 1), 4), sample=True) / rows
     missed.backward()
     chance = 1 / (1 + math.exp(-0.5))
     assert (missed.item(), float(preference.grad)) == pytest.approx((1 - chance, -chance * (1 - chance)), abs=0.02)

@@ -8,8 +8,10 @@ from torch.testing import assert_close
 import mmdialog
 from mmdialog import UserError
 from mmdialog.core.recipe import TrainOptions
+from mmdialog.core.team import Team
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import load_tensors, weights_of
+from mmdialog.training.feeding import collate_share
 from mmdialog.training.loop import Trainer
 from mmdialog.training.optimizers import orthogonalised
 from mmdialog.training.schedule import learning_rate
@@ -19,7 +21,11 @@ from tests.tiny import ITEM, model_and_store
 def trainer_for(overrides, folder, **options):
     model, store = model_and_store("umd", overrides)
     options = TrainOptions(**{"precision": "fp32", "device": "cpu", "batch_size": 15} | options)
-    return Trainer(model, store.examples("train"), lambda example: example, options, RunFolder(folder))
+    return Trainer(model, store.examples("train"), lambda example: example, options, RunFolder(folder), Team())
+
+
+def take_step(trainer):
+    trainer._step(collate_share(trainer.model, list(trainer.examples)[:15], trainer.options, trainer.team))
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "muon"])
@@ -50,7 +56,7 @@ def test_accumulation_gives_the_whole_batchs_gradient(tiny_shop, tmp_path):
         overrides = [*tiny_shop, f"{ITEM}.frozen=true", f"{ITEM}.normalise=false", "model.standardise=false"]
         trainer = trainer_for(overrides, tmp_path, accumulation=parts, clip_norm=None)
         trainer.optimizer.zero_grad = lambda: None
-        trainer._step(list(trainer.examples)[:15])
+        take_step(trainer)
         gradients.append([parameter.grad for parameter in trainer.parameters])
     assert_close(*gradients)
 
@@ -58,7 +64,7 @@ def test_accumulation_gives_the_whole_batchs_gradient(tiny_shop, tmp_path):
 def test_gradients_are_clipped(tiny_shop, tmp_path):
     trainer = trainer_for(tiny_shop, tmp_path, clip_norm=0.01)
     trainer.optimizer.zero_grad = lambda: None
-    trainer._step(list(trainer.examples)[:15])
+    take_step(trainer)
     assert torch.cat([each.grad.flatten() for each in trainer.parameters]).norm() == pytest.approx(0.01, rel=1e-3)
 
 

@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from mmdialog import Corpus, Encoded, Encoder, Item, Loss, RecipePath, Setup, UserError
-from mmdialog.nn import Backbone, BackboneOptions, Standardise
+from mmdialog.nn import Backbone, BackboneOptions, Linear, Standardise
 from mmdialog_plugins.image_features.annoy_file import AnnoyFeatures
 
 _MOST_LABELS = 1000
@@ -48,9 +48,9 @@ class ImageFeatures(Encoder):
         self.backbone = None if options.annoy else Backbone(options, setup)
         feature_width = self.backbone.shape.numel() if self.backbone else options.annoy_width
         standardise = Standardise(feature_width) if options.normalise else nn.Identity()
-        self.project = nn.Sequential(standardise, nn.Linear(feature_width, self.width))
+        self.project = nn.Sequential(standardise, Linear(feature_width, self.width))
         self.no_photo = nn.Parameter(torch.randn(self.width) * 0.1)
-        labels = setup.asset(setup.place, _frequent_labels) if options.supervision else []
+        labels = setup.asset(setup.place, _frequent_labels, "labels") if options.supervision else []
         self.columns = {label: column for column, label in enumerate(labels)}
         self.classify = nn.Linear(self.width, len(labels)) if labels else None
 
@@ -60,15 +60,14 @@ class ImageFeatures(Encoder):
         return AnnoyFeatures(self.options.annoy, self.options.annoy_width)
 
     def prepare(self, corpus: Corpus) -> None:
-        seen = [self._has_photo(product) for product in corpus.training_products()]
-        if seen and not any(seen):
-            if self.options.annoy:
+        seen = map(self._has_photo, corpus.training_products())
+        if not self.options.annoy:
+            if next(corpus.training_products(), None) and not any(seen):
+                corpus.findings.note("No training product has a photo, so `image_features` cannot tell products apart.")
+        elif missing := (counts := Counter(seen))[False]:
+            if not counts[True]:
                 raise UserError(f"{self.place}.annoy: no training product's id is a URL of that index.")
-            corpus.findings.note("No training product has a photo, so `image_features` cannot tell products apart.")
-        elif self.options.annoy and not all(seen):
-            corpus.findings.note(
-                f"{seen.count(False):,} of {len(seen):,} training products are not in the Annoy index."
-            )
+            corpus.findings.note(f"{missing:,} of {counts.total():,} training products are not in the Annoy index.")
 
     def collate(self, values: Sequence[Item]) -> Photos:
         with_photo = [row for row, item in enumerate(values) if self._has_photo(item)]

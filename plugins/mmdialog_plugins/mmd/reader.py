@@ -30,7 +30,7 @@ class MmdReader(Reader):
         self.options = options
         self._mentioned: dict[str, None] = {}
 
-    def files(self) -> Iterator[str | Path]:  # type: ignore[override]
+    def files(self) -> Iterator[str | Path]:
         return self._layout.files()
 
     def read(self, split: Split) -> Iterator[Dialog]:

@@ -3,36 +3,51 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from mmdialog import DecodeOptions, Dropout, Example, Hypothesis, Loss, Memory, Setup, TextDecoder, UserError
 from mmdialog.nn import (
     END,
     PAD,
     START,
+    STEPS_MULTIPLE,
     UNKNOWN,
     AdditiveScore,
     Cell,
+    Linear,
     State,
     Words,
     attend,
     beam_search,
+    groups_by_length,
     make_rnn,
     pad_ids,
+    run_rnn,
+    surprise,
 )
 from mmdialog_plugins.rnn_decoder.policy import shortfall
 
 
-class Replies(NamedTuple):
+class Group(NamedTuple):
+    """Replies of like length."""
+
+    replies: Tensor
     previous: Tensor
     """(replies, steps): the start token, then each word."""
     positions: Tensor
-    """(tokens,): the real steps, counted through all replies. Logits are computed only there."""
+    """(tokens,): the real steps, counted through the group. Logits are computed only there."""
+
+
+class Replies(NamedTuple):
+    words: Tensor
+    """(replies, words), padded."""
+    groups: list[Group]
     following: Tensor
-    """(tokens,): the word or end token to predict at each."""
+    """(tokens,): the word or end token to predict at each real step, group after group."""
+    reply_of_token: Tensor
 
 
 class RnnDecoder(TextDecoder):
@@ -62,48 +77,47 @@ class RnnDecoder(TextDecoder):
         self.words = Words.of(setup)
         self.at_every_step = options.conditioning == "step"
         needs_bridge = not self.at_every_step and self.input_width != options.hidden
-        self.bridge = nn.Linear(self.input_width, options.hidden) if needs_bridge else nn.Identity()
+        self.bridge = Linear(self.input_width, options.hidden) if needs_bridge else nn.Identity()
         step_width = self.words.embedding_dim + (self.input_width if self.at_every_step else 0)
         self.policy_weight = options.policy_weight
         self.attention = None
         if options.attention:
-            self.keys = nn.Linear(widths[self.inputs[0]], options.attention)
+            self.keys = Linear(widths[self.inputs[0]], options.attention)
             self.attention = AdditiveScore(options.hidden, options.attention)
             step_width += self.keys.in_features
         self.rnn = make_rnn(options.cell, step_width, options.hidden, options.layers, options.dropout)
         self.dropout = nn.Dropout(options.dropout)
-        readout = [nn.Linear(options.hidden, options.readout)] if options.readout else []
-        self.logits = nn.Sequential(*readout, nn.Linear(options.readout or options.hidden, self.words.num_embeddings))
+        readout = [Linear(options.hidden, options.readout)] if options.readout else []
+        self.logits = nn.Sequential(*readout, Linear(options.readout or options.hidden, self.words.num_embeddings))
 
     def collate(self, examples: Sequence[Example]) -> Replies:
         texts = [self.words.vocabulary.encode(each.target.text if each.target else "") for each in examples]
-        previous, mask = pad_ids([[START, *ids] for ids in texts])
-        following = torch.tensor([word for ids in texts for word in (*ids, END)])
-        return Replies(previous, mask.flatten().nonzero()[:, 0], following)
+        # Attention looks at the previous state, so only without it can all steps run in one call.
+        grouped = [list(range(len(texts)))] if self.attention else groups_by_length([len(ids) for ids in texts])
+        groups = []
+        for rows in grouped:
+            previous, mask = pad_ids([[START, *texts[row]] for row in rows], 1 if self.attention else STEPS_MULTIPLE)
+            groups.append(Group(torch.tensor(rows), previous, mask.flatten().nonzero()[:, 0]))
+        tokens = np.array([(word, row) for rows in grouped for row in rows for word in (*texts[row], END)])
+        return Replies(pad_ids(texts).ids, groups, *torch.from_numpy(tokens.T.copy()))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
         losses = {"text": Loss(-self.log_prob(memory, collated).sum(), len(collated.following))}
         if weight := self.policy_weight:
-            references = [[word for word in row[1:] if word != PAD] for row in collated.previous.tolist()]
-            missed = shortfall(self._step, self._start(memory), references, sample=self.training)
-            losses["policy"] = Loss(weight * missed, weight * len(references))
+            missed = shortfall(self._step, self._start(memory), collated.words, sample=self.training)
+            losses["policy"] = Loss(weight * missed, weight * len(collated.words))
         return losses
 
     def log_prob(self, memory: Memory, collated: Replies) -> Tensor:
-        # Attention looks at the previous state, so only without it can all steps run in one call.
-        state, outputs = self._start(memory), []
-        for words in collated.previous.split(1, dim=1) if self.attention else [collated.previous]:
-            output, state = self._run(words, state)
-            outputs.append(output)
-        real = torch.cat(outputs, dim=1).flatten(0, 1).index_select(0, collated.positions)
-        surprise = cross_entropy(self.logits(self.dropout(real)), collated.following, reduction="none")
-        reply_of_token = collated.positions // collated.previous.shape[1]
-        return -surprise.new_zeros(len(collated.previous)).index_add(0, reply_of_token, surprise)
+        start = self._start(memory)
+        real = torch.cat([self._real_states(group, start) for group in collated.groups])
+        by_token = surprise(self.logits(self.dropout(real)), collated.following)
+        return -by_token.new_zeros(len(collated.words)).index_add(0, collated.reply_of_token, by_token)
 
     def generate(
         self, memory: Memory, collated: Replies, options: DecodeOptions, n_best: int
     ) -> list[list[Hypothesis]]:
-        first, banned = collated.previous[:, 0], [PAD, UNKNOWN, START]
+        first, banned = torch.full_like(collated.words[:, 0], START), [PAD, UNKNOWN, START]
         found = beam_search(self._step, first, self._start(memory), END, banned, options, n_best)
         return [[Hypothesis(self.words.vocabulary.decode(ids), score) for ids, score in each] for each in found]
 
@@ -121,6 +135,13 @@ class RnnDecoder(TextDecoder):
             raise UserError(f"model.decoders.text.attention: '{self.inputs[0]}' has no states to attend to.")
         return state, inputs, self.keys(attended.states), attended.states, attended.mask
 
+    def _real_states(self, group: Group, start: State) -> Tensor:
+        state, outputs = tuple(part.index_select(0, group.replies) for part in start), []
+        for words in group.previous.split(1, dim=1) if self.attention else [group.previous]:
+            output, state = self._run(words, state)
+            outputs.append(output)
+        return torch.cat(outputs, dim=1).flatten(0, 1).index_select(0, group.positions)
+
     def _step(self, words: Tensor, state: State) -> tuple[Tensor, State]:
         outputs, state = self._run(words[:, None], state)
         return self.logits(outputs[:, 0]).log_softmax(dim=-1), state
@@ -134,5 +155,5 @@ class RnnDecoder(TextDecoder):
         steps = [self.dropout(self.words(words)), *(each[:, None].expand(-1, words.shape[1], -1) for each in beside)]
         before = recurrent.permute(1, 2, 0, 3).contiguous().unbind()
         is_lstm = isinstance(self.rnn, nn.LSTM)
-        outputs, after = self.rnn(torch.cat(steps, dim=-1), before if is_lstm else before[0])
+        outputs, after = run_rnn(self.rnn, torch.cat(steps, dim=-1), before if is_lstm else before[0])
         return outputs, (torch.stack(after if is_lstm else [after]).permute(2, 0, 1, 3), *state[1:])

@@ -1,9 +1,5 @@
 """Policy gradient (REINFORCE), with a reply's smoothed BLEU as its reward."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 
@@ -12,17 +8,17 @@ from mmdialog.nn import END, PAD, START, UNKNOWN, State, Step
 SAMPLES = 2
 
 
-def shortfall(step: Step, state: State, references: Sequence[Sequence[int]], sample: bool) -> Tensor:
-    """1 - reward, summed over the replies.
+def shortfall(step: Step, state: State, references: Tensor, sample: bool) -> Tensor:
+    """1 - reward, summed over the replies. `references` is (replies, words), padded.
 
     With `sample`, each reply is drawn SAMPLES times, and the result has REINFORCE's gradient: a draw's
     baseline is the other draws' reward. Otherwise the replies are greedy, and there is no gradient.
     """
     draws = SAMPLES if sample else 1
     state = tuple(part.repeat_interleave(draws, dim=0) for part in state)
-    replies, log_probs = _draw(step, state, max(map(len, references)) + 2, sample)
-    rewards = log_probs.new_tensor([reward(reply, references[row // draws]) for row, reply in enumerate(replies)])
-    rewards, log_probs = rewards.view(-1, draws), log_probs.view(-1, draws)
+    replies, log_probs = _draw(step, state, references.shape[1] + 2, sample)
+    rewards = reward(replies, references.repeat_interleave(draws, dim=0)).view(-1, draws)
+    log_probs = log_probs.view(-1, draws)
     value = (1 - rewards.mean(dim=1)).sum()
     if not sample:
         return value
@@ -30,21 +26,29 @@ def shortfall(step: Step, state: State, references: Sequence[Sequence[int]], sam
     return value - (advantages * (log_probs - log_probs.detach())).mean(dim=1).sum()
 
 
-def reward(reply: Sequence[int], reference: Sequence[int]) -> float:
-    """Sentence BLEU-4, with one added to the counts above unigrams (Lin and Och 2004)."""
-    log_precision = 0.0
+def reward(replies: Tensor, references: Tensor) -> Tensor:
+    """Each row's sentence BLEU-4, with one added to the counts above unigrams (Lin and Och 2004).
+
+    It is counted on the device, so that a training step need not wait for the sampled words.
+    """
+    real = replies != PAD
+    length = real.sum(dim=1)
+    # Whether the n-gram at each position of the reply equals that at each of the reference's, and of its own.
+    theirs = (replies[:, :, None] == references[:, None]) & real[..., None]
+    ours = (replies[:, :, None] == replies[:, None]) & real[..., None]
+    precision = torch.ones_like(length, dtype=torch.float32)
     for n in range(1, 5):
-        ours, theirs = (Counter(zip(*(ids[i:] for i in range(n)), strict=False)) for ids in (reply, reference))
-        if not (matches := (ours & theirs).total() + (n > 1)):
-            return 0.0
-        log_precision += math.log(matches / (ours.total() + (n > 1))) / 4
-    return math.exp(log_precision + min(0.0, 1 - len(reference) / len(reply)))
+        matches = (theirs.sum(dim=2) / ours.sum(dim=2).clamp(min=1)).clamp(max=1).sum(dim=1)
+        precision *= (matches + (n > 1)) / ((length - n + 1).clamp(min=0) + (n > 1)).clamp(min=1)
+        theirs, ours = (equal[:, :-1, :-1] & equal[:, 1:, 1:] for equal in (theirs, ours))
+    brevity = (1 - (references != PAD).sum(dim=1) / length.clamp(min=1)).clamp(max=0).exp()
+    return precision**0.25 * brevity
 
 
-def _draw(step: Step, state: State, longest: int, sample: bool) -> tuple[list[list[int]], Tensor]:
-    """Each row's words, and their log-probability with the end token's."""
+def _draw(step: Step, state: State, longest: int, sample: bool) -> tuple[Tensor, Tensor]:
+    """Each row's words, padded, and their log-probability with the end token's."""
     words = torch.full((len(state[0]),), START, device=state[0].device)
-    banned = words.new_tensor([PAD, UNKNOWN, START])
+    banned = torch.tensor([PAD, UNKNOWN, START]).to(words.device, non_blocking=True)
     live, total, drawn = torch.ones_like(words, dtype=torch.bool), torch.zeros(len(words), device=words.device), []
     for _ in range(longest):
         log_probs, state = step(words, state)
@@ -53,4 +57,4 @@ def _draw(step: Step, state: State, longest: int, sample: bool) -> tuple[list[li
         total = total + log_probs.gather(1, words[:, None])[:, 0] * live
         live = live & (words != END)
         drawn.append(words * live)
-    return [[word for word in row if word != PAD] for row in torch.stack(drawn, dim=1).tolist()], total
+    return torch.stack(drawn, dim=1), total

@@ -10,8 +10,8 @@ from torch.nn.functional import adaptive_avg_pool2d, pad, rms_norm
 
 from mmdialog import Encoded, Encoder, Fusion, Item, Setup, UserError
 from mmdialog.nn import Backbone, BackboneOptions, Standardise, attend
-from mmdialog_plugins.taxonomy_tree.nodes import RoutedConv
-from mmdialog_plugins.taxonomy_tree.routes import PASS, Routes, fit_nodes
+from mmdialog_plugins.taxonomy_tree.nodes import Blocks, RoutedConv, in_blocks
+from mmdialog_plugins.taxonomy_tree.routes import OTHER, PASS, Routes, fit_nodes
 
 _VALUE_INPUT_SIZE = 0.3
 """Against the value nodes' biases, which start at size 1."""
@@ -21,10 +21,12 @@ class Items(NamedTuple):
     photos: Tensor | None
     with_photo: Tensor
     """(photos,): the items that they belong to."""
-    categories: Tensor
-    """(items, depth): the node at each level."""
-    values: Tensor
-    """(items, attributes): the value node of each attribute."""
+    passes: Tensor
+    """(items, depth): True at a level that the item's path does not reach."""
+    categories: list[Blocks]
+    """The items by their node, at each level."""
+    values: Blocks
+    """Each item's attributes in turn, by their value node."""
 
 
 class TaxonomyTree(Encoder):
@@ -57,10 +59,8 @@ class TaxonomyTree(Encoder):
 
     def __init__(self, options: Options, setup: Setup, query_width: int | None) -> None:
         super().__init__(options, setup, query_width)
-        nodes = setup.asset(
-            setup.place,
-            lambda corpus: fit_nodes(corpus.training_products(), options.depth, options.min_count, options.max_nodes),
-        )
+        shape = options.depth, options.min_count, options.max_nodes
+        nodes = setup.asset(setup.place, lambda corpus: fit_nodes(corpus.training_products(), *shape), shape)
         self.routes = Routes(nodes)
         self.backbone = Backbone(options, setup)
         photo_channels, side, _ = self.backbone.shape
@@ -93,28 +93,30 @@ class TaxonomyTree(Encoder):
 
     def collate(self, values: Sequence[Item]) -> Items:
         with_photo = [row for row, item in enumerate(values) if item.photo]
+        paths = [self.routes.category_nodes(item) for item in values]
         return Items(
             self.backbone.collate([values[row].photo for row in with_photo]) if with_photo else None,
             torch.tensor(with_photo),
-            torch.tensor([self.routes.category_nodes(item) for item in values]),
-            torch.tensor([self.routes.value_nodes(item) for item in values]),
+            torch.tensor(paths) == PASS,
+            [in_blocks([max(node, OTHER) for node in level]) for level in zip(*paths, strict=True)],
+            in_blocks([node for item in values for node in self.routes.value_nodes(item)]),
         )
 
     def encode(self, table: Items) -> Tensor:
         """(items, attributes, width)"""
-        items, attributes = table.values.shape
+        items, attributes = len(table.passes), len(self.routes.values)
         maps = self._photo_maps(table)
-        for level, (convolve, nodes) in enumerate(zip(self.levels, table.categories.unbind(1), strict=True)):
-            below = convolve(maps, nodes.clamp(min=0))
+        for level, (convolve, blocks) in enumerate(zip(self.levels, table.categories, strict=True)):
+            below = convolve(maps, blocks)
             if level:
                 passed = pad(maps, [(below.shape[-1] - maps.shape[-1]) // 2] * 4)
-                below = torch.where((nodes == PASS).view(-1, 1, 1, 1), passed, below)
+                below = torch.where(table.passes[:, level, None, None, None], passed, below)
             maps = below
         keyed = self.keys(maps).unflatten(1, (attributes, -1)).flatten(0, 1)
         if self.normalise:
             # The chain of linear nodes otherwise grows until the photo drowns what the value nodes add.
             keyed = _VALUE_INPUT_SIZE * rms_norm(keyed, list(keyed.shape[1:]), eps=1e-6)
-        valued = self.values(keyed, table.values.flatten())
+        valued = self.values(keyed, table.values)
         if valued.shape[-1] != self.grid:
             valued = adaptive_avg_pool2d(valued, self.grid)
         features: Tensor = valued.reshape(items, attributes, self.width)
@@ -130,7 +132,7 @@ class TaxonomyTree(Encoder):
         return [f"{key}: {value.attributes.get(key, '?')}" for key in self.routes.values]
 
     def _photo_maps(self, table: Items) -> Tensor:
-        blank = self.no_photo.expand(len(table.values), *self.backbone.shape)
+        blank = self.no_photo.expand(len(table.passes), *self.backbone.shape)
         if table.photos is None:
             return blank
         seen: Tensor = self.standardise(self.backbone(table.photos))

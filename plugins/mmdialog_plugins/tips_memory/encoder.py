@@ -36,7 +36,10 @@ class TipsMemory(Encoder):
 
     def __init__(self, options: Options, setup: Setup, query_width: int) -> None:
         super().__init__(options, setup, query_width)
-        tips = setup.asset(setup.place, lambda corpus: read_tips(options.tips) if options.tips else mined_tips(corpus))
+        if file := options.tips:
+            tips = setup.asset(setup.place, lambda _: read_tips(file))
+        else:
+            tips = setup.asset(setup.place, mined_tips, settings="mined tips")
         words = dict.fromkeys(word for one, other, _ in tips for word in _words(f"{one} {other}"))
         self.word_ids = {word: word_id for word_id, word in enumerate(words, 1)}
         self.register_buffer("ones", self.collate([one for one, _, _ in tips]))

@@ -1,0 +1,107 @@
+"""The processes of one job, as torchrun or `accelerate launch` starts them. A lone process is a team of one."""
+
+import atexit
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Self, TypeVar
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from mmdialog.core.errors import UserError
+
+Value = TypeVar("Value")
+_SILENCE_MEANS_DEATH = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Team:
+    """Every process must make the same calls in the same order. The leader alone writes the run folder."""
+
+    rank: int = 0
+    size: int = 1
+
+    @classmethod
+    def join(cls, device: torch.device) -> Self:
+        if not dist.is_initialized():
+            if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+                return cls()
+            _connect(device)
+        if dist.get_rank():
+            logging.getLogger("mmdialog").setLevel(logging.WARNING)
+        return cls(dist.get_rank(), dist.get_world_size())
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def share(self, values: Sequence[Value]) -> Sequence[Value]:
+        """This process's slice. The slices follow in rank order, and are never padded, so one may be empty."""
+        return values[len(values) * self.rank // self.size : len(values) * (self.rank + 1) // self.size]
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every process's value, in rank order."""
+        values = [value] * self.size
+        if self.size > 1:
+            with _unless_one_has_died():
+                dist.all_gather_object(values, value)
+        return values
+
+    def by_leader(self, work: Callable[[], Value]) -> Value:
+        """What `work` returns in the leader, which the others wait for."""
+        outcome: Any = None
+        try:
+            outcome = work() if self.leads else None
+        except UserError as error:
+            outcome = error
+        if isinstance(outcome := self.gather(outcome)[0], UserError):
+            raise outcome
+        value: Value = outcome
+        return value
+
+    def in_any(self, flags: Sequence[bool]) -> list[bool]:
+        """For each flag, whether any process has set it. It is settled between the hosts, so no GPU waits."""
+        counts = torch.tensor(flags, dtype=torch.int32)
+        self.add_up([counts])
+        return [count > 0 for count in counts.tolist()]
+
+    def add_up(self, tensors: Sequence[Tensor]) -> None:
+        """Replace each tensor by its sum over the processes."""
+        self._as_one_message(tensors, dist.all_reduce)
+
+    def copy_from_leader(self, tensors: Sequence[Tensor]) -> None:
+        self._as_one_message(tensors, lambda message: dist.broadcast(message, 0))
+
+    def _as_one_message(self, tensors: Sequence[Tensor], exchange: Callable[[Tensor], object]) -> None:
+        if self.size == 1 or not tensors:
+            return
+        message = torch.cat([each.flatten() for each in tensors])
+        with _unless_one_has_died():
+            exchange(message)
+        for tensor, part in zip(tensors, message.split([each.numel() for each in tensors]), strict=True):
+            tensor.copy_(part.view_as(tensor))
+
+
+def _connect(device: torch.device) -> None:
+    if device.type == "cuda":
+        if (own := int(os.environ["LOCAL_RANK"])) >= (gpus := torch.cuda.device_count()):
+            raise UserError(f"This machine has {gpus} GPUs, but more processes were started. Start one for each GPU.")
+        torch.cuda.set_device(own)
+    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=_SILENCE_MEANS_DEATH)
+    atexit.register(dist.destroy_process_group)
+
+
+@contextmanager
+def _unless_one_has_died() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise UserError(
+            "Another process of this job has ended or cannot be reached. Repeat the command to resume.\n"
+            + str(error).splitlines()[0]
+        ) from None

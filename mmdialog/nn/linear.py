@@ -1,0 +1,53 @@
+"""The large products: a linear layer that suits CPUs, and the loss over a vocabulary."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, pad
+
+_HAS_WIDE_CORES = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+_PRODUCTS_OF_A_LARGE_CALL = 2**24
+
+
+class Linear(nn.Linear):
+    """`torch.nn.Linear`, with the same weights and results. It is up to twice as quick on large inputs on a CPU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        is_large = input.numel() * self.out_features >= _PRODUCTS_OF_A_LARGE_CALL
+        if not (_HAS_WIDE_CORES and input.is_cpu and is_large and input.dtype != torch.float64):
+            return super().forward(input)
+        rows = input.reshape(-1, self.in_features)
+        count = len(rows)
+        # oneDNN compiles a kernel for each new shape, so the rows are rounded up, by at most a sixteenth.
+        extra = -count % 2 ** max(count.bit_length() - 5, 0)
+        if in_low_precision := torch.is_autocast_enabled("cpu"):
+            rows = rows.to(torch.get_autocast_dtype("cpu"))
+        rows = pad(rows, (0, 0, 0, extra)) if extra else rows
+        if in_low_precision:
+            outputs = super().forward(rows)
+        else:
+            # In fp32 torch would use MKL, which leaves half of an AMD core's AVX-512 width idle.
+            outputs = linear(rows.contiguous().to_mkldnn(), self.weight, self.bias).to_dense()
+        return (outputs[:count] if extra else outputs).view(*input.shape[:-1], -1)
+
+
+def surprise(logits: Tensor, targets: Tensor) -> Tensor:
+    """(rows,): -log softmax(logits)[target], in at least fp32."""
+    values: Tensor = _Surprise.apply(logits, targets[:, None])
+    return values
+
+
+class _Surprise(torch.autograd.Function):
+    """`cross_entropy`, whose own backward pass builds the one-hot targets at the vocabulary's full width."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, targets: Tensor) -> Tensor:
+        log_probs = logits.log_softmax(dim=1, dtype=torch.promote_types(logits.dtype, torch.float32))
+        context.save_for_backward(log_probs, targets)
+        return -log_probs.gather(1, targets)[:, 0]
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        log_probs, targets = context.saved_tensors
+        return log_probs.exp().mul_(gradient[:, None]).scatter_add_(1, targets, -gradient[:, None]), None

@@ -1,0 +1,92 @@
+"""Checks every shipped recipe on CUDA against the CPU, then times it: python -m tests.benchmarks.gpu FOLDER
+
+It needs no data and no network: the inputs are generated, and backbones start from random weights.
+"""
+
+import copy
+import sys
+from itertools import islice
+from pathlib import Path
+
+import click
+import torch
+from torch.testing import assert_close
+
+import mmdialog
+from mmdialog.core.recipe_loading import load_recipe
+from mmdialog.model.devices import DTYPES, pick_precision
+from tests.benchmarks import timing
+from tests.benchmarks.workloads import avsd_shaped, mmd_shaped
+
+_CHECKED_EXAMPLES = 8
+
+
+def offline_overrides(name, folder, registry):
+    data = {"mmd": lambda: mmd_shaped(folder / "mmd"), "dstc7": lambda: avsd_shaped(folder / "avsd-shaped")}
+    overrides = data[family]() if (family := name.split("/")[0]) in data else ["data.dialogs=300"]
+
+    def without_downloads(tree, path):
+        if tree.get("pretrained"):
+            yield f"{path}.pretrained=false"
+        for key, value in tree.items():
+            yield from without_downloads(value, f"{path}.{key}") if isinstance(value, dict) else ()
+
+    return [*overrides, *without_downloads(load_recipe(name, overrides, registry).model.as_data(), "model")]
+
+
+def computed(model, examples, job, dtype):
+    """The losses, the whole gradient and the replies, without dropout or batch statistics."""
+    model.eval()
+    for module in model.modules():
+        if isinstance(module, torch.nn.RNNBase):
+            module.train().dropout = 0.0  # cuDNN has a backward pass only in training mode.
+    exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+    with exact, torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32):
+        losses = {name: loss.total.float() for name, loss in model(model.collate(examples)).items()}
+        sum(losses.values()).backward()
+    gradient = torch.cat([each.grad.flatten().cpu() for each in model.parameters() if each.grad is not None])
+    candidates = [example.target.candidates() for example in examples]
+    replies = mmdialog.Assistant(model, job.store.catalog, job.recipe.decode).answer(examples, candidates)
+    scores = [[each.score for each in (*reply.hypotheses[:1], *reply.items)] for reply in replies]
+    return {name: float(loss.detach()) for name, loss in losses.items()}, gradient, scores
+
+
+def check(job, device):
+    model, examples = job.new_model(), list(islice(job.store.examples("train"), _CHECKED_EXAMPLES))
+    losses, gradient, scores = computed(copy.deepcopy(model).cpu(), examples, job, torch.float32)
+    for dtype, tolerance in [(torch.float32, 1e-3), (DTYPES[pick_precision("auto", device)], 0.1)]:
+        theirs = computed(copy.deepcopy(model).to(device), examples, job, dtype)
+        assert_close(theirs[0], losses, rtol=tolerance, atol=tolerance)
+        assert (theirs[1] - gradient).norm() <= tolerance * gradient.norm(), f"the gradients differ in {dtype}"
+        assert_close(theirs[2], scores, rtol=1e-3, atol=1e-3)
+    if device.type == "cuda":
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            sum(loss.total for loss in model(model.collate(examples)).values()).backward()
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.argument("recipes", nargs=-1)
+@click.option("--device", default="cuda", help="cpu tries the command itself where there is no GPU.")
+@click.option("--examples", default=1280, help="In each of the two timed epochs.")
+def main(folder, recipes, device, examples):
+    registry, failed = mmdialog.load_registry(), False
+    for name in recipes or registry.recipes:
+        try:
+            overrides = [*offline_overrides(name, folder, registry), f"train={{device: {device}, epochs: 2}}"]
+            job = timing.job_for(name, overrides)
+            check(job, torch.device(device))
+            seconds = timing.seconds_a_step(job, timing.InOrder(islice(job.store.examples("train"), examples)))
+            rate = min(examples, job.recipe.train.batch_size) / seconds
+            print(f"{name}: agrees with the CPU; trains {rate:,.0f} examples/s", flush=True)
+        except (AssertionError, RuntimeError, mmdialog.UserError) as error:
+            failed = True
+            print(f"{name}: FAILED: {error}", flush=True)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()

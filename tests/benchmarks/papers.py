@@ -1,0 +1,64 @@
+"""Our side of the comparisons with the papers' own code: python -m tests.benchmarks.papers FOLDER [AVSD_SPLITS]"""
+
+import time
+from pathlib import Path
+
+import click
+
+import mmdialog
+from mmdialog.inference.loading import open_assistant
+from mmdialog.model.devices import DTYPES, pick_device, pick_precision
+from mmdialog.pipeline.evaluating import answer_all
+from mmdialog.runs.folder import RunFolder
+from tests.benchmarks import timing
+from tests.benchmarks.workloads import avsd_with_streams, mmd_shaped
+
+
+def time_training(name, recipe, overrides, examples_of, assets=None):
+    device = pick_device("auto")
+    for precision in dict.fromkeys([pick_precision("auto", device), "fp32"]):
+        job = timing.job_for(recipe, [*overrides, f"train.precision={precision}"])
+        examples = examples_of(job.store.examples("train"))
+        seconds = timing.seconds_a_step(job, examples, assets)
+        rate = timing.operations_a_step(job, examples, assets) / seconds
+        best = timing.matrix_multiply_rate(device, DTYPES[precision])
+        print(
+            f"{name} training, {precision}: {seconds:.3f} s a step, {64 / seconds:,.1f} examples/s, "
+            f"{rate / 1e9:,.0f} GFLOP/s, {rate / best:.0%} of {best / 1e9:,.0f}",
+            flush=True,
+        )
+
+
+def time_search(folder, overrides):
+    """With trained weights, since a search stops once no hypothesis can win."""
+    overrides = [*overrides, "model.words.min_count=1", "train={epochs: 6, learning_rate: 0.003}"]
+    run = RunFolder(mmdialog.run("dstc7/baseline", overrides, folder).folder)
+    job = timing.job_for("dstc7/baseline", overrides)
+    assistant, examples = open_assistant(run, job.recipe, job.registry, job.store), list(job.store.examples("test"))
+    for attempt in ("first", "again"):
+        start = time.perf_counter()
+        replies = answer_all(assistant, examples, [()] * len(examples), "Searching", job.team)
+        rate, words = len(replies) / (time.perf_counter() - start), sum(len(each.text.split()) for each in replies)
+        print(f"AVSD beam search, {attempt}: {rate:,.0f} answers/s of {words / len(replies):.1f} words", flush=True)
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.argument("avsd_splits", type=Path, required=False)
+def main(folder, avsd_splits):
+    """Generated files go in FOLDER. AVSD_SPLITS holds AVSD's train.json, valid.json and test.json."""
+
+    def last_replies(examples):
+        return timing.LooseExamples(list(examples.last_of_each_dialog())[:256])
+
+    time_training("UMD", "mmd/umd", [*mmd_shaped(folder / "mmd"), "train.epochs=2"], last_replies)
+    if avsd_splits:
+        whole = [f"data.{split}={avsd_splits / split}.json" for split in ("train", "valid", "test")]
+        vocabulary = timing.job_for("dstc7/text-only", whole).new_model().assets
+        overrides = avsd_with_streams(folder / "avsd", avsd_splits)
+        time_training("AVSD", "dstc7/baseline", [*overrides, "train.epochs=4"], lambda all_: all_, vocabulary)
+        time_search(folder / "avsd-run", overrides)
+
+
+if __name__ == "__main__":
+    main()
