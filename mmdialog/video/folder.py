@@ -1,0 +1,183 @@
+"""Fills a folder of features, `<stream>/<video>.npy`, and takes up where an earlier try stopped."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import read_versioned, write_json
+from mmdialog.core.progress import progress
+from mmdialog.data.cache import stamp
+from mmdialog.video.appearance import save_network
+from mmdialog.video.extracting import Extractors, content_digest, write_rows
+from mmdialog.video.settings import (
+    FORMAT,
+    SETTINGS_NAME,
+    AppearanceSettings,
+    AudioSettings,
+    MotionSettings,
+    Settings,
+    read_settings,
+    weights_beside,
+    write_settings,
+)
+
+logger = logging.getLogger(__name__)
+_SUFFIXES = ".3g2 .3gp .asf .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .ts .webm .wmv"
+
+
+@dataclass
+class Tally:
+    extracted: int = 0
+    kept: int = 0
+    silent: list[Path] = field(default_factory=list)
+    failed: list[Path] = field(default_factory=list)
+
+
+class _Receipt(BaseModel):
+    """Written after a clip's features, so it marks them as whole."""
+
+    format: int = FORMAT
+    video: str
+    stamp: str
+    digest: str
+    streams: list[str]
+
+
+def find_videos(place: Path) -> list[Path]:
+    """The file itself, or the videos in a folder and below it. Hidden ones, such as macOS's `._` files, are not."""
+    if place.is_file():
+        return [place]
+    if not place.is_dir():
+        raise UserError(f"{place}: there is no such video or folder.")
+    by_stem: dict[str, Path] = {}
+    for file in sorted(place.rglob("*")):
+        hidden = any(part.startswith(".") for part in file.relative_to(place).parts)
+        if hidden or file.suffix.lower() not in _SUFFIXES.split() or file.is_dir():
+            continue
+        # Many file systems ignore case.
+        if (other := by_stem.setdefault(file.stem.casefold(), file)) != file:
+            raise _same_name(file, other)
+    if not by_stem:
+        raise UserError(f"{place}: this folder holds no videos. Their names must end in one of: {_SUFFIXES}")
+    return list(by_stem.values())
+
+
+def _same_name(video: Path, other: Path) -> UserError:
+    return UserError(f"{video}: its features would replace those of {other}, as both are {video.stem}.npy. Rename one.")
+
+
+class FeatureFolder:
+    def __init__(self, path: Path, appearance: AppearanceSettings) -> None:
+        self.path = path
+        streams: list[Settings] = [
+            appearance,
+            MotionSettings(rate=appearance.rate),
+            AudioSettings(rate=appearance.rate),
+        ]
+        self.settings: dict[str, Settings] = {each.kind: each for each in streams}
+        self.settings_files = {name: path / name / SETTINGS_NAME for name in self.settings}
+        # Hidden, since readers take every other subfolder for a stream.
+        self.receipts = path / ".done"
+
+    def fill(self, videos: Sequence[Path], weights: Path | None = None, device: str = "cpu") -> Tally:
+        """Extract what is missing or out of date. A bad clip is logged, and the rest go on."""
+        with self._locked():
+            self._require_same_settings()
+            self._save_extractors(weights)
+            waiting = [video for video in videos if not self._is_untouched(video)]
+            tally = Tally(kept=len(videos) - len(waiting))
+            extractors = Extractors(self.settings_files, device)
+            with progress("Extracting features", len(videos), tally.kept) as advance:
+                for video in waiting:
+                    try:
+                        extracted = self._update(video, extractors)
+                        tally.extracted += extracted
+                        tally.kept += not extracted
+                    except UserError as error:
+                        logger.warning("%s", error)
+                        tally.failed.append(video)
+                    advance(1)
+            whole = sorted(set(videos) - set(tally.failed))
+            tally.silent = [video for video in whole if not self._features_file("audio", video).exists()]
+        return tally
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self.receipts.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as held:
+            try:
+                held.enter_context(FileLock(self.receipts / ".lock", timeout=0))
+            except Timeout:
+                raise UserError(f"Another process is writing features to {self.path}. Wait for it.") from None
+            yield
+
+    def _require_same_settings(self) -> None:
+        for name, file in self.settings_files.items():
+            # Until there are features, there is nothing that new ones could disagree with.
+            if not any(file.parent.glob("*.npy")):
+                continue
+            if not file.exists():
+                raise UserError(f"{file.parent} holds features that this command did not make. Choose another OUT.")
+            old, new = read_settings(file).as_data(), self.settings[name].as_data()
+            if changes := [f"{key} was {old.get(key)}, now {new[key]}" for key in new if old.get(key) != new[key]]:
+                raise UserError(
+                    f"{self.path} holds features with other settings: {'; '.join(changes)}.\n"
+                    "Repeat those settings, or choose another OUT."
+                )
+
+    def _save_extractors(self, weights: Path | None) -> None:
+        for name, file in self.settings_files.items():
+            settings = self.settings[name]
+            if file.exists() and read_settings(file) == settings:
+                continue
+            file.parent.mkdir(exist_ok=True)
+            file.unlink(missing_ok=True)
+            if isinstance(settings, AppearanceSettings):
+                save_network(settings, weights, weights_beside(file))
+            write_settings(file, settings)
+
+    def _features_file(self, stream: str, video: Path) -> Path:
+        return self.path / stream / f"{video.stem}.npy"
+
+    def _receipt_file(self, video: Path) -> Path:
+        return self.receipts / f"{video.stem}.json"
+
+    def _receipt(self, video: Path) -> _Receipt | None:
+        """What the features of this name were made from, if they are all still there."""
+        if not self._receipt_file(video).exists():
+            return None
+        receipt = read_versioned(self._receipt_file(video), _Receipt, FORMAT)
+        return receipt if all(self._features_file(name, video).exists() for name in receipt.streams) else None
+
+    def _is_untouched(self, video: Path) -> bool:
+        receipt = self._receipt(video)
+        return receipt is not None and receipt.stamp == stamp([video.resolve()])
+
+    def _update(self, video: Path, extractors: Extractors) -> bool:
+        """Whether the clip had to be extracted. One that was only moved, copied or touched does not."""
+        place, old = video.resolve(), self._receipt(video)
+        stamped, digest = stamp([place]), content_digest(video)
+        if old and old.digest == digest:
+            streams, extracted = old.streams, False
+        elif old and old.video != str(place) and Path(old.video).exists():
+            raise _same_name(video, Path(old.video))
+        else:
+            streams, extracted = self._extract(video, extractors), True
+        receipt = _Receipt(video=str(place), stamp=stamped, digest=digest, streams=streams)
+        write_json(self._receipt_file(video), receipt.model_dump())
+        return extracted
+
+    def _extract(self, video: Path, extractors: Extractors) -> list[str]:
+        # An older version's features must not outlive it, even if this one is silent or fails.
+        for file in (self._receipt_file(video), *(self._features_file(name, video) for name in self.settings)):
+            file.unlink(missing_ok=True)
+        features = extractors.extract(video)
+        for name, rows in features.items():
+            write_rows(self._features_file(name, video), rows)
+        return list(features)
