@@ -1,123 +1,69 @@
-"""Reads a product table."""
+"""Reads a catalog: a plain product table, or a shop's export."""
 
-import csv
-import io
-import os
+import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from mmdialog.core.dialog import Item
-from mmdialog.core.errors import UserError, did_you_mean
-from mmdialog.core.options import Options, RecipePath
-from mmdialog.data.photos import PHOTO_SUFFIXES
-from mmdialog.data.text import normalise_label, read_text, tidy
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.data import shopify, woocommerce
+from mmdialog.data.catalog_options import CatalogOptions, ExportFormat
+from mmdialog.data.catalog_photos import PhotoFinder, is_url
+from mmdialog.data.cells import category_path, distinct_labels, plain_text
+from mmdialog.data.tables import Ids, Table, open_table
+from mmdialog.data.text import normalise_label
 
-_HEADER_WITHIN_LINES = 50
-
-
-class CatalogOptions(Options):
-    """A product table, and which of its columns mean what."""
-
-    path: RecipePath
-    images: RecipePath | None = None
-    """The folder of photos. Without a `photo` column they are named `<id>.<extension>`."""
-    id: str = "id"
-    title: str | None = None
-    taxonomy: tuple[str, ...] = ()
-    """Category columns, from the broadest to the narrowest."""
-    attributes: tuple[str, ...] = ()
-    photo: str | None = None
-    """A column of photo file names, relative to `images` or else to the table."""
-    price: str | None = None
-    link: str | None = None
-
-    def files(self) -> list[Path]:
-        """The table, and the folder whose listing decides which photos there are."""
-        return [self.path, self.images] if self.images else [self.path]
-
-    def columns(self) -> list[str]:
-        named = [self.id, self.title, *self.taxonomy, *self.attributes, self.photo, self.price, self.link]
-        return [column for column in named if column]
+_SIGNATURES: dict[ExportFormat, list[set[str]]] = {"shopify": shopify.SIGNATURES, "woocommerce": woocommerce.SIGNATURES}
+EXPORT_COLUMNS = {column for signatures in _SIGNATURES.values() for each in signatures for column in each}
 
 
-def read_catalog(options: CatalogOptions) -> Iterator[Item]:
-    """The table's products, in order."""
-    photos_by_id = _photos_by_stem(options.images) if options.images and not options.photo else {}
-    photo_folder = options.images or options.path.parent
-    line_of_id: dict[str, int] = {}
-    for line, row in _rows(options):
-        product_id = row[options.id]
-        if not product_id:
-            raise UserError(f"{options.path}, line {line}: the '{options.id}' cell is empty.")
-        if (first := line_of_id.setdefault(product_id, line)) != line:
-            raise UserError(f"{options.path}, line {line}: the id '{product_id}' is already on line {first}.")
-        named_photo = row.get(options.photo)
+def read_catalog(options: CatalogOptions, findings: Findings | None = None) -> Iterator[Item]:
+    """The products on offer, in order. What is left out or still to fetch goes into `findings`."""
+    return read_products(options, PhotoFinder(options), findings or Findings())
+
+
+def read_products(options: CatalogOptions, photos: PhotoFinder, findings: Findings) -> Iterator[Item]:
+    readers = {"table": _plain_products, "shopify": shopify.products, "woocommerce": woocommerce.products}
+    product = None
+    with open_table(options.path, options.columns(), EXPORT_COLUMNS) as table:
+        # Read as a plain table, an export would offer its hidden products.
+        chosen = export_format(table) or options.format
+        if chosen != options.format:
+            unused = (
+                f" These keys of data.catalog are not used: {', '.join(keys)}."
+                if (keys := options.stated_column_keys())
+                else ""
+            )
+            findings.note(f"{options.path.name} is a {chosen} export, and is read as one.{unused}")
+        for product in readers[chosen](table, options, photos, findings):
+            yield product
+    if product is None:
+        causes = "".join(f"\n{line}" for line in findings.lines() if "products left out" in line or "variants" in line)
+        raise UserError(f"{options.path}: there are no products to offer below the header.{causes}")
+    photos.conclude(findings, product.id)
+
+
+def export_format(table: Table) -> ExportFormat | None:
+    labels = set(table.labels)
+    return next((name for name, signatures in _SIGNATURES.items() if any(map(labels.issuperset, signatures))), None)
+
+
+def _plain_products(table: Table, options: CatalogOptions, photos: PhotoFinder, findings: Findings) -> Iterator[Item]:
+    ids = Ids(table, options.id)
+    keys = {column: normalise_label(column) for column in options.attributes}
+    for number, row in table.records(options.columns(), findings, free_text=options.title):
+        ids.add(product_id := row[options.id], number)
+        link = row[options.link] if options.link else ""
         yield Item(
             id=product_id,
-            title=row.get(options.title, ""),
-            taxonomy=tuple(row[column].lower() for column in options.taxonomy if row[column]),
-            attributes={normalise_label(key): row[key].lower() for key in options.attributes if row[key]},
-            photo=os.path.join(photo_folder, named_photo) if named_photo else photos_by_id.get(product_id, ""),
-            price=row.get(options.price, ""),
-            link=row.get(options.link, ""),
+            title=row[options.title] if options.title else "",
+            taxonomy=tuple([step for column in options.taxonomy for step in category_path(row[column])]),
+            attributes={key: row[column].lower() for column, key in keys.items() if row[column]},
+            photo=photos.find(product_id, row[options.photo] if options.photo else None),
+            price=row[options.price] if options.price else "",
+            link=f"{options.shop_url.rstrip('/')}/{link.lstrip('/')}"
+            if options.shop_url and link and not is_url(link)
+            else link,
+            tags=distinct_labels(re.split("[,;|]", row[options.tags])) if options.tags else (),
+            details=plain_text(row[options.details]) if options.details else "",
         )
-    if not line_of_id:
-        raise UserError(f"{options.path}: there are no products below the header.")
-    if options.images and not options.photo and line_of_id.keys().isdisjoint(photos_by_id):
-        raise UserError(
-            f"{options.images}: no photo here is named after a product, such as {next(iter(line_of_id))}.jpg. "
-            "Correct data.catalog.images, or remove it to work without photos."
-        )
-
-
-def _photos_by_stem(folder: Path) -> dict[str, str]:
-    parts = (os.path.splitext(name) for name in sorted(os.listdir(folder)))
-    return {stem: os.path.join(folder, stem + end) for stem, end in parts if end.lower() in PHOTO_SUFFIXES}
-
-
-def _rows(options: CatalogOptions) -> Iterator[tuple[int, dict[str | None, str]]]:
-    """Each row's line number, and its cells by the recipe's column names."""
-    lines = io.StringIO(read_text(options.path), newline="").readlines()
-    start = _header_line(lines, options)
-    try:
-        separator = csv.Sniffer().sniff(lines[start], delimiters=",;\t|").delimiter
-    except csv.Error:
-        raise UserError(f"{options.path}: no header with commas, semicolons or tabs was found.") from None
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        header = [normalise_label(cell) for cell in next(reader)]
-        positions = {name: _position(name, header, options.path, start + 1) for name in options.columns()}
-        title_is_last = positions.get(options.title or "") == len(header) - 1
-        for cells in reader:
-            line = start + reader.line_num
-            if not "".join(cells).strip():
-                continue
-            if title_is_last and any(cells[len(header) :]):
-                # Unquoted separators can only belong to a free-text last column.
-                cells[len(header) - 1 :] = [f"{separator} ".join(filter(None, cells[len(header) - 1 :]))]
-            if any(cells[len(header) :]) or len(cells) <= max(positions.values()):
-                raise UserError(
-                    f"{options.path}, line {line}: {len(cells)} cells stand under {len(header)} headers. "
-                    "Fill the row, and put quotes around a cell that holds a separator."
-                )
-            yield line, {name: tidy(cells[position]) for name, position in positions.items()}
-    except csv.Error as error:
-        raise UserError(f"{options.path}, line {start + reader.line_num}: {error}. Check its quotes.") from None
-
-
-def _header_line(lines: list[str], options: CatalogOptions) -> int:
-    """The first of the lines that hold the most of the recipe's columns; a title may stand above it."""
-    if not lines:
-        raise UserError(f"{options.path}: the file is empty.")
-    columns = [normalise_label(column) for column in options.columns()]
-    held = [sum(name in normalise_label(line) for name in columns) for line in lines[:_HEADER_WITHIN_LINES]]
-    return held.index(max(held))
-
-
-def _position(column: str, header: list[str], file: Path, line: int) -> int:
-    name = normalise_label(column)
-    if name not in header:
-        raise UserError(f"{file}, line {line}: there is no column '{column}'. {did_you_mean(name, header)}")
-    if header.count(name) > 1:
-        raise UserError(f"{file}, line {line}: two columns are named '{column}'. Rename one.")
-    return header.index(name)

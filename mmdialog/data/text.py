@@ -10,12 +10,16 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.scoring import Tokens
 
 
-def read_text(file: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252."""
+def text_encoding(file: Path) -> str:
+    """The codec that reads a file in UTF-8, UTF-16 or Windows-1252, less any byte order mark."""
     decoded = from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None:
         raise UserError(f"{file}: this is not text in a known encoding. Save it as UTF-8.")
-    return str(decoded)
+    return decoded.encoding.replace("utf_8", "utf_8_sig")
+
+
+def read_text(file: Path) -> str:
+    return file.read_bytes().decode(text_encoding(file))
 
 
 def tidy(text: str) -> str:

@@ -1,0 +1,54 @@
+"""A recipe's `catalog` block."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from mmdialog.core.options import Options, RecipePath, refuse
+
+ExportFormat = Literal["shopify", "woocommerce"]
+_COLUMN_KEYS = ("id", "title", "taxonomy", "attributes", "photo", "price", "link", "tags", "details")
+
+
+class CatalogOptions(Options):
+    """A product table and which of its columns mean what, or a shop's export."""
+
+    path: RecipePath
+    format: Literal["table", ExportFormat] = "table"
+    """An export's columns are known, so it needs none of the column keys."""
+    images: RecipePath | None = None
+    """The folder of photos. Without a `photo` column they are named `<id>.<extension>`."""
+    shop_url: str | None = None
+    """The shop's address, from which links to its products are made."""
+    id: str = "id"
+    title: str | None = None
+    taxonomy: tuple[str, ...] = ()
+    """Category columns, from the broadest to the narrowest. A cell may hold a path, as in "Clothing > Hats"."""
+    attributes: tuple[str, ...] = ()
+    photo: str | None = None
+    """A column of URLs, or of file names relative to `images` or else to the table."""
+    price: str | None = None
+    link: str | None = None
+    tags: str | None = None
+    details: str | None = None
+    """A column of descriptions, in plain text or HTML."""
+
+    @model_validator(mode="after")
+    def _fits_its_format(self) -> Self:
+        if self.format != "table" and (keys := self.stated_column_keys()):
+            raise refuse(f"the columns of a {self.format} export are known. Remove this key.", keys[0])
+        if self.shop_url and not self.shop_url.lower().startswith(("http://", "https://")):
+            raise refuse("write the whole address, such as https://shop.example.", "shop_url")
+        return self
+
+    def files(self) -> list[Path]:
+        """The table, and the folder whose listing decides which photos there are."""
+        return [self.path, self.images] if self.images else [self.path]
+
+    def stated_column_keys(self) -> list[str]:
+        return [key for key in _COLUMN_KEYS if getattr(self, key) != CatalogOptions.model_fields[key].default]
+
+    def columns(self) -> list[str]:
+        single = [self.photo, self.price, self.link, self.tags, self.details]
+        return [column for column in [self.id, self.title, *self.taxonomy, *self.attributes, *single] if column]
