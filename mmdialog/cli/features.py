@@ -14,7 +14,7 @@ import click
 @click.option("--rate", type=click.FloatRange(0.1, 30), default=2, show_default=True, help="Rows for each second.")
 @click.option("--size", type=click.IntRange(8, 1024), help="The side of the model's input. Default: its own.")
 @click.option("--whole-frame", is_flag=True, help="Squeeze each frame into that square, instead of cropping it.")
-@click.option("--device", default="cpu", show_default=True, help="Where the model runs, such as cuda.")
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True, help="For the model.")
 def command(
     videos: Path,
     out: Path,
@@ -33,9 +33,13 @@ def command(
     from mmdialog.video.extracting import require_video_extra
 
     require_video_extra()
+    import torch
+
     from mmdialog.video.appearance import appearance_settings
     from mmdialog.video.folder import FeatureFolder, find_videos
 
+    if device == "cuda" and not torch.cuda.is_available():
+        raise UserError("--device is cuda, but torch finds no GPU. Leave it out.")
     clips = find_videos(videos)
     folder = FeatureFolder(out, appearance_settings(model, weights, rate, size, whole_frame))
     tally = folder.fill(clips, weights, device)

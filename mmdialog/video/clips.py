@@ -169,7 +169,7 @@ class Clip:
 
 
 def _main(streams: Sequence[AnyStream]) -> AnyStream | None:
-    """The track that a player would pick: never cover art or one without a decoder, and the default if one is marked."""
+    """The track that a player would pick: the default or else the first, of those that are decodable and no cover."""
     playable = [each for each in streams if each.codec_context and Disposition.attached_pic not in each.disposition]
     return max(playable, key=lambda each: Disposition.default in each.disposition, default=None)
 
