@@ -1,0 +1,75 @@
+"""The chat page and its JSON API. The server keeps no conversation: every request brings the whole of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Annotated, Any
+
+from fastapi import FastAPI, HTTPException, Query, Response
+from fastapi.responses import JSONResponse
+
+from mmdialog.core.dialog import Dialog
+from mmdialog.inference.assistant import Accepts
+from mmdialog.reports.explanation import Reading, explain
+from mmdialog.web.admission import Admission
+from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
+from mmdialog.web.server import encoded_photo, local_app
+from mmdialog.web.worker import Worker
+
+_FILES = ("chat.css", "chat.js", "chat-files.js", "chat-views.js", "icon.svg")
+_ASSETS = {"/": "chat.html", **{f"/{name}": name for name in _FILES}}
+_PHOTO_SIZE = 384
+_CACHED_PHOTOS = 1024
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    413: {"model": Problem, "description": "The body is too large"},
+    422: {"model": Problem, "description": "The dialog, or a file in it, cannot be used"},
+    503: {"model": Problem, "description": "The server is busy: try again after `Retry-After` seconds"},
+}
+
+
+@dataclass(frozen=True)
+class About:
+    name: str
+    products: int
+    accepts: Accepts
+    examples: list[str]
+    limits: Limits
+
+
+def chat_app(worker: Worker, name: str, openings: Sequence[Dialog], host: str) -> FastAPI:
+    app, assistant = local_app(host, _ASSETS, "/openapi.json"), worker.assistant
+    app.add_middleware(Admission)
+    facts = About(name, len(assistant.catalog), assistant.accepts, [each.turns[0].text for each in openings], LIMITS)
+    cached_photo = lru_cache(_CACHED_PHOTOS)(encoded_photo)
+
+    @app.post("/reply", response_model=Answer, responses=_REFUSALS)
+    async def reply(dialog: SentDialog) -> Response:
+        """Answer the dialog's last user turn."""
+        [answer] = await worker.run(lambda opened: assistant.reply_to([opened]), dialog)
+        # `predict` numbers a dialog that has no id by its line.
+        return JSONResponse({"id": dialog.id or "1", **answer.as_data()})
+
+    @app.post("/why", responses=_REFUSALS)
+    async def why(dialog: SentDialog) -> list[Reading]:
+        """The attention weights behind the reply to this dialog, the latest utterance first."""
+        return await worker.run(partial(explain, assistant), dialog)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answers at once, however long the queue is."""
+        return {"status": "ok"}
+
+    @app.get("/about")
+    async def about() -> About:
+        """What this run takes, some things to say to it, and the limits on a request."""
+        return facts
+
+    @app.get("/photo", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+    def photo(item_id: Annotated[str, Query(alias="id")]) -> Response:
+        """A catalog product's photo, as a square JPEG."""
+        product = assistant.catalog.get(item_id)
+        if not product or not product.photo:
+            raise HTTPException(404, "There is no such photo.")
+        return Response(cached_photo(product.photo, _PHOTO_SIZE), media_type="image/jpeg")
+
+    return app
