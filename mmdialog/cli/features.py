@@ -51,4 +51,5 @@ def command(
 
 
 def _counted(clips: Sequence[Path]) -> str:
-    return f"{len(clips):,} ({', '.join(clip.name for clip in clips[:5])}{', ...' if len(clips) > 5 else ''})"
+    names = ", ".join(click.format_filename(clip.name) for clip in clips[:5])
+    return f"{len(clips):,} ({names}{', ...' if len(clips) > 5 else ''})"

@@ -1,5 +1,6 @@
 """Fills a folder of features, `<stream>/<video>.npy`, and takes up where an earlier try stopped."""
 
+import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import read_versioned, write_json
+from mmdialog.core.files import read_versioned, write_text
 from mmdialog.core.progress import progress
 from mmdialog.data.cache import stamp
 from mmdialog.video.appearance import save_network
@@ -43,7 +44,7 @@ class _Receipt(BaseModel):
     """Written after a clip's features, so it marks them as whole."""
 
     format: int = FORMAT
-    video: str
+    video: Path
     stamp: str
     digest: str
     streams: list[str]
@@ -165,12 +166,13 @@ class FeatureFolder:
         stamped, digest = stamp([place]), content_digest(video)
         if old and old.digest == digest:
             streams, extracted = old.streams, False
-        elif old and old.video != str(place) and Path(old.video).exists():
-            raise _same_name(video, Path(old.video))
+        elif old and old.video != place and old.video.exists():
+            raise _same_name(video, old.video)
         else:
             streams, extracted = self._extract(video, extractors), True
-        receipt = _Receipt(video=str(place), stamp=stamped, digest=digest, streams=streams)
-        write_json(self._receipt_file(video), receipt.model_dump())
+        receipt = _Receipt(video=place, stamp=stamped, digest=digest, streams=streams)
+        # Escaped, since a file's name need not be Unicode.
+        write_text(self._receipt_file(video), json.dumps(dict(receipt), default=str))
         return extracted
 
     def _extract(self, video: Path, extractors: Extractors) -> list[str]:

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -73,6 +74,13 @@ def test_a_changed_clip_or_a_lost_file_is_redone_but_not_a_moved_clip(features, 
     assert "2 extracted" in features(moved, out).stdout
     assert written(out).keys() == before.keys() - {"audio/loud.npy"}
     assert written(out)["motion/loud.npy"] != before["motion/loud.npy"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_name_that_is_not_unicode_is_read_and_resumed(features, videos, out):
+    (videos / "day 2/é.quiet.MOV").rename(videos / os.fsdecode(b"caf\xe9.mov"))
+    assert "2 extracted" in features(videos, out).stdout
+    assert "2 already there" in features(videos, out).stdout
 
 
 def test_a_bad_clip_is_named_and_the_rest_go_on(features, videos, out):
