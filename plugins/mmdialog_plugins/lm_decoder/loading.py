@@ -1,0 +1,103 @@
+"""Gets a model from the hub, from a folder, or from a run's assets."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mmdialog import Setup, UserError
+
+
+def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
+    """The transformers model, and the asset that holds its configuration and tokenizer."""
+    if not (find_spec("transformers") and find_spec("peft")):
+        raise UserError(f"{setup.place}: the decoder 'lm' needs its extra. Run: pip install 'mmdialog[lm]'")
+    with _quietly():
+        model, description = _fetch(name, f"{setup.place}.model") if setup.pretrained else (None, {})
+        saved = setup.asset(setup.place, lambda corpus: description)
+        return model or _without_weights(saved["config"]), saved
+
+
+def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
+    from safetensors import SafetensorError
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    hub_problem = None if Path(name).is_dir() else _hub_problem(name)
+    source: dict[str, Any] = {"trust_remote_code": False, "local_files_only": bool(hub_problem)}
+    try:
+        model, report = AutoModelForCausalLM.from_pretrained(
+            name,
+            use_safetensors=True,
+            dtype=torch.float32,
+            attn_implementation="eager",
+            output_loading_info=True,
+            **source,
+        )
+        tokenizer: Any = AutoTokenizer.from_pretrained(name, **source)
+    except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
+        if hub_problem:
+            raise UserError(
+                f"{place}: '{name}' is not a folder, is not cached, and could not be downloaded ({hub_problem}).\n"
+                "Check the name and connect to huggingface.co once, or give a folder that holds the model."
+            ) from None
+        raise UserError(
+            f"{place}: '{name}' could not be loaded ({_gist(error)}).\n"
+            "Choose a causal language model with safetensors weights and no code of its own."
+        ) from None
+    if missing := sorted(report["missing_keys"]):
+        raise UserError(f"{place}: '{name}' lacks weights, such as {missing[0]}. Choose a whole causal language model.")
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    # Where the tokenizer's files are missing, transformers makes one that has special tokens only.
+    if backend is None or tokenizer.eos_token_id is None or not tokenizer.encode("a", add_special_tokens=False):
+        raise UserError(
+            f"{place}: '{name}' needs a tokenizer.json with an end token. Add one, or choose another model."
+        )
+    return model, {
+        "config": json.loads(model.config.to_json_string(use_diff=False)) | {"_name_or_path": ""},
+        "tokenizer": backend.to_str(),
+        "start": tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id,
+        "end": tokenizer.eos_token_id,
+    }
+
+
+def _hub_problem(name: str) -> str | None:
+    """Asks once. Left to itself, transformers retries each of a model's files for a long time."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        get_hf_file_metadata(hf_hub_url(name, "config.json"))
+    except Exception as error:  # Their classes belong to whichever HTTP library the hub's client uses.
+        return _gist(error)
+    return None
+
+
+def _without_weights(config: dict[str, Any]) -> Any:
+    from transformers import AutoConfig, AutoModelForCausalLM
+    from transformers.initialization import no_init_weights
+
+    with no_init_weights():
+        model = AutoModelForCausalLM.from_config(
+            AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager", trust_remote_code=False
+        )
+    model.tie_weights()
+    return model
+
+
+def _gist(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:160].rstrip(".") or type(error).__name__
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    from transformers.utils import logging
+
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
