@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from mmdialog.core.options import Options, RecipePath, refuse
 
@@ -38,9 +38,14 @@ class CatalogOptions(Options):
     def _fits_its_format(self) -> Self:
         if self.format != "table" and (keys := self.stated_column_keys()):
             raise refuse(f"the columns of a {self.format} export are known. Remove this key.", keys[0])
-        if self.shop_url and not self.shop_url.lower().startswith(("http://", "https://")):
-            raise refuse("write the whole address, such as https://shop.example.", "shop_url")
         return self
+
+    @field_validator("shop_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url and not url.lower().startswith(("http://", "https://")):
+            raise ValueError("write the whole address, such as https://shop.example.")
+        return url and url.rstrip("/")
 
     def files(self) -> list[Path]:
         """The table, and the folder whose listing decides which photos there are."""

@@ -29,16 +29,13 @@ def read_products(options: CatalogOptions, photos: PhotoFinder, findings: Findin
         # Read as a plain table, an export would offer its hidden products.
         chosen = export_format(table) or options.format
         if chosen != options.format:
-            unused = (
-                f" These keys of data.catalog are not used: {', '.join(keys)}."
-                if (keys := options.stated_column_keys())
-                else ""
-            )
+            keys = ", ".join(options.stated_column_keys())
+            unused = f" These keys of data.catalog are not used: {keys}." if keys else ""
             findings.note(f"{options.path.name} is a {chosen} export, and is read as one.{unused}")
         for product in readers[chosen](table, options, photos, findings):
             yield product
     if product is None:
-        causes = "".join(f"\n{line}" for line in findings.lines() if "products left out" in line or "variants" in line)
+        causes = "".join(f"\n{line}" for line in findings.lines() if "left out" in line)
         raise UserError(f"{options.path}: there are no products to offer below the header.{causes}")
     photos.conclude(findings, product.id)
 
@@ -54,6 +51,8 @@ def _plain_products(table: Table, options: CatalogOptions, photos: PhotoFinder, 
     for number, row in table.records(options.columns(), findings, free_text=options.title):
         ids.add(product_id := row[options.id], number)
         link = row[options.link] if options.link else ""
+        if link and options.shop_url and not is_url(link):
+            link = f"{options.shop_url}/{link.lstrip('/')}"
         yield Item(
             id=product_id,
             title=row[options.title] if options.title else "",
@@ -61,9 +60,7 @@ def _plain_products(table: Table, options: CatalogOptions, photos: PhotoFinder, 
             attributes={key: row[column].lower() for column, key in keys.items() if row[column]},
             photo=photos.find(product_id, row[options.photo] if options.photo else None),
             price=row[options.price] if options.price else "",
-            link=f"{options.shop_url.rstrip('/')}/{link.lstrip('/')}"
-            if options.shop_url and link and not is_url(link)
-            else link,
+            link=link,
             tags=distinct_labels(re.split("[,;|]", row[options.tags])) if options.tags else (),
             details=plain_text(row[options.details]) if options.details else "",
         )

@@ -12,7 +12,7 @@ from mmdialog.data.cells import category_path, distinct_labels, joined_attribute
 from mmdialog.data.tables import Table
 
 _TELLING = ("published", "published on online store", "option1 name", "body (html)", "variant price", "image src")
-SIGNATURES = [{"url handle", "title"}, *({"handle", "title", column} for column in _TELLING)]
+SIGNATURES = [{"url handle"}, *({"handle", column} for column in _TELLING)]
 """A header with all the columns of any one of these is Shopify's."""
 
 _NEWER_NAMES = {
@@ -62,7 +62,7 @@ def products(table: Table, options: CatalogOptions, photos: PhotoFinder, finding
             attributes=joined_attributes(pair for pair in choices + fields if pair[1].lower() != "default title"),
             photo=photos.find(handle, _first_photo(rows)),
             price=lowest_price(row["variant price"] for row in rows),
-            link=f"{options.shop_url.rstrip('/')}/products/{quote(handle)}" if options.shop_url else "",
+            link=f"{options.shop_url}/products/{quote(handle)}" if options.shop_url else "",
             tags=distinct_labels(product["tags"].split(",")),
             details=plain_text(product["body (html)"]),
         )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from mmdialog.data.workbooks import is_workbook, open_sheets
 MAX_CELL_CHARACTERS = 10_000_000
 _HEADER_WITHIN_LINES = 50
 _SEPARATORS = ",;\t|"
+_OPEN_CELL = re.compile(f'(^|[{_SEPARATORS}])"([^"]|"")*+$')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TOTAL = re.compile(
     r"\s*(grand |sub-? ?)?(total[es]{0,2}|totaal|sum(me)?|gesamt(summe)?|итого|合计|合計)[\s:(]*([\s:(]\d.*)?", re.I
@@ -129,11 +130,12 @@ def _delimited_table(file: Path, lines: Iterator[str], score: HeaderScore) -> Ta
     top = list(islice(lines, _HEADER_WITHIN_LINES))
     if not "".join(top).strip():
         raise _empty(file)
-    start = top.index(max(top, key=score))
+    start = max(range(len(top)), key=lambda index: score(_first_row(top[index:])))
+    header_text = _first_row(top[start:])
     sniffer = csv.Sniffer()
-    sniffer.preferred = sorted(_SEPARATORS, key=top[start].count, reverse=True)  # "id;Price, net;name"
+    sniffer.preferred = sorted(_SEPARATORS, key=header_text.count, reverse=True)  # "id;Price, net;name"
     try:
-        separator = sniffer.sniff(top[start], delimiters=_SEPARATORS).delimiter
+        separator = sniffer.sniff(header_text, delimiters=_SEPARATORS).delimiter
     except csv.Error:
         raise UserError(f"{file}: no header with commas, semicolons or tabs was found.") from None
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))  # Descriptions may embed pictures.
@@ -151,6 +153,13 @@ def _delimited_table(file: Path, lines: Iterator[str], score: HeaderScore) -> Ta
     rows = numbered()
     number, header = next(rows)
     return Table(file, header, number, rows, separator=separator)
+
+
+def _first_row(lines: list[str]) -> str:
+    """The first line, and the next ones while a quoted cell, such as a wrapped header, is still open."""
+    if not _OPEN_CELL.search(lines[0]):
+        return lines[0]
+    return next((text for text in accumulate(lines) if text.count('"') % 2 == 0), lines[0])
 
 
 def _best_sheet(file: Path, sheets: list[Iterator[list[str]]], score: HeaderScore) -> Table:

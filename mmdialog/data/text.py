@@ -1,5 +1,6 @@
 """Small text helpers that readers and metrics share."""
 
+import math
 import unicodedata
 from collections import Counter
 from pathlib import Path
@@ -9,13 +10,16 @@ from charset_normalizer import from_bytes
 from mmdialog.core.errors import UserError
 from mmdialog.core.scoring import Tokens
 
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+
 
 def text_encoding(file: Path) -> str:
     """The codec that reads a file in UTF-8, UTF-16 or Windows-1252, less any byte order mark."""
-    decoded = from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
+    # The first that decodes wins. Judged by their looks, Chinese names in UTF-8 can lose to Windows-1252.
+    fits = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not fits:
         raise UserError(f"{file}: this is not text in a known encoding. Save it as UTF-8.")
-    return decoded.encoding.replace("utf_8", "utf_8_sig")
+    return min((each.encoding for each in fits), key=_ENCODINGS.index).replace("utf_8", "utf_8_sig")
 
 
 def read_text(file: Path) -> str:

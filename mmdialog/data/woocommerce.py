@@ -15,10 +15,11 @@ from mmdialog.data.cells import category_path, distinct_labels, joined_attribute
 from mmdialog.data.tables import Ids, Table
 
 SIGNATURES = [
-    {"name", "visibility in catalog"},
-    {"name", "attribute 1 value(s)"},
+    {"visibility in catalog"},
+    {"attribute 1 value(s)"},
     {"name", "published", "is featured?"},
-    {"name", "published", "regular price"},
+    {"name", "published", "regular price", "sale price"},
+    {"name", "published", "regular price", "type"},
     {"name", "published", "type", "parent"},
 ]
 """A header with all the columns of any one of these is WooCommerce's."""
@@ -39,6 +40,7 @@ def products(table: Table, options: CatalogOptions, photos: PhotoFinder, finding
     variations: list[Row] = []
     for number, cells in table.records(["name", *filter(_COLUMNS.fullmatch, table.labels)], findings):
         row = defaultdict(str, {column: _FORMULA_GUARD.sub("", cell) for column, cell in cells.items()})
+        row.update({column: row[column].removesuffix(".0") for column in ("id", "published")})  # As pandas saves them.
         if "variation" in row["type"].lower() or (row["parent"] and not row["type"]):
             variations.append(row)
         else:
@@ -114,4 +116,4 @@ def _price(row: Row) -> str:
 
 def _link(row: Row, shop_url: str | None) -> str:
     """The export has no slug, but WordPress redirects from a product's number."""
-    return f"{shop_url.rstrip('/')}/?post_type=product&p={quote(row['id'])}" if shop_url and row["id"] else ""
+    return f"{shop_url}/?post_type=product&p={quote(row['id'])}" if shop_url and row["id"] else ""

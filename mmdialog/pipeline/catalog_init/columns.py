@@ -35,9 +35,14 @@ DETAILS = _words("description desc details body summary about synopsis blurb bes
 COLOUR = _words("colour color colours colors farbe couleur colore cor kleur")
 ATTRIBUTE = COLOUR | _words("size sizes brand material author artist vintage grosse marke taille marque talla marca")
 STATUS = _words("status published visible visibility hidden active enabled discontinued draft archived")
-INTERNAL = STATUS | _words(
-    "cost margin wholesale purchase supplier stock inventory qty quantity warehouse bin internal note notes comment "
-    "comments created updated modified date tax vat currency compare unnamed"
+NOT_RETAIL = _words("cost margin profit wholesale trade purchase buying supplier internal compare old")
+INTERNAL = (
+    STATUS
+    | NOT_RETAIL
+    | _words(
+        "stock inventory qty quantity warehouse bin note notes comment comments created updated modified date tax vat "
+        "currency unnamed"
+    )
 )
 QUALIFIERS = _words(
     "product products article item master main top parent primary secondary sub sous level l path tree name display of"
