@@ -7,7 +7,22 @@ from typing import Any
 
 import click
 
-from mmdialog.cli import check, compare, evaluate, judge, plugins, predict, recipes, run, score, study
+from mmdialog.cli import (
+    catalog,
+    chat,
+    check,
+    compare,
+    evaluate,
+    features,
+    judge,
+    plugins,
+    predict,
+    recipes,
+    run,
+    score,
+    serve,
+    study,
+)
 
 
 class _PlainErrors(click.Group):
@@ -38,5 +53,20 @@ def main() -> None:
         sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 
 
-for module in (run, check, evaluate, predict, score, study, compare, judge, plugins, recipes):
+for module in (
+    run,
+    check,
+    evaluate,
+    predict,
+    chat,
+    serve,
+    score,
+    study,
+    compare,
+    judge,
+    catalog,
+    features,
+    plugins,
+    recipes,
+):
     main.add_command(module.command)

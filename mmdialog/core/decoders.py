@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import torch
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from mmdialog.core.component import Component
@@ -31,6 +31,8 @@ class DecodeOptions(Options):
     """The longest reply, in tokens."""
     items: PositiveInt = 5
     """How many products a catalog search returns."""
+    keywords: NonNegativeFloat = 0.0
+    """The weight in that search of how well a product's words match the user's last turn."""
     batch_size: PositiveInt = 128
     precision: Precision = "fp32"
 

@@ -66,6 +66,8 @@ class Dialog(_Record):
     """Named texts, such as a caption."""
     streams: dict[str, FileName] = {}
     """Named `.npy` files of shape (time, width)."""
+    clip: FileName = ""
+    """A video file, for an assistant to take the streams from."""
     subject: str = ""
     """What the dialog is about, such as a video's id. Training may not share one with another split."""
 
@@ -80,7 +82,7 @@ class Dialog(_Record):
             for turn in self.turns
         )
         streams = {name: locate(file) for name, file in self.streams.items()}
-        return self.model_copy(update={"turns": turns, "streams": streams})
+        return self.model_copy(update={"turns": turns, "streams": streams, "clip": locate(self.clip)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +94,18 @@ class Item:
     taxonomy: tuple[str, ...] = ()
     """Categories from the broadest to the narrowest."""
     attributes: dict[str, str] = field(default_factory=dict, hash=False)
+    """Several values of one key, such as a product's sizes, are joined by ", "."""
     photo: str = ""
     price: str = ""
     link: str = ""
+    tags: tuple[str, ...] = field(default=(), repr=False)
+    details: str = field(default="", repr=False)
+    """The shop's own text about it. Only keyword search reads this."""
 
     @property
     def description(self) -> str:
-        """The words by which a ranking candidate is read: its title, then its keys and values."""
-        return " ".join([self.title, *(f"{key} {value}" for key, value in self.attributes.items())]).strip()
+        """The words by which a ranking candidate is read: its title, its keys and values, and its tags."""
+        return " ".join([self.title, *(f"{key} {value}" for key, value in self.attributes.items()), *self.tags]).strip()
 
 
 @dataclass(frozen=True, slots=True)

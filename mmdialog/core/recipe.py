@@ -120,6 +120,8 @@ class TrainOptions(Options):
     precision: Precision = "auto"
     seed: int = Field(default=1, ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    keep_photos: bool = True
+    """Keep small copies of the products' photos in the run, so that it answers on any machine."""
     phases: tuple[Phase, ...] = ()
     trackers: tuple[str, ...] = ()
     """Trackers of accelerate, such as `tensorboard`, that get each epoch's losses."""

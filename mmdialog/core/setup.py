@@ -1,13 +1,13 @@
 """What a model's components are handed while they are built and prepared."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 from pydantic import PositiveInt
 
-from mmdialog.core.dialog import Dialog, Item, Split
+from mmdialog.core.dialog import Dialog, Example, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import Block, Options, RecipePath
@@ -38,6 +38,8 @@ class Corpus(Protocol):
     findings: Findings
 
     def dialogs(self, split: Split) -> Iterator[Dialog]: ...
+
+    def examples(self, split: Split) -> Iterable[Example]: ...
 
     def training_products(self) -> Iterator[Item]:
         """Each product that a training dialog names, once."""

@@ -3,11 +3,13 @@
 from mmdialog.core.files import read_json, write_json
 from mmdialog.core.progress import progress
 from mmdialog.data.cache import generated_folder
-from mmdialog.data.catalog_table import CatalogOptions, read_catalog
+from mmdialog.data.catalog_options import CatalogOptions
+from mmdialog.data.catalog_table import read_catalog
 from mmdialog.data.dialog_files import read_dialogs
 from mmdialog.data.history import question_of
 from mmdialog.data.photos import open_photo
 from mmdialog.data.text import ngram_counts, normalise_label, read_text
+from mmdialog.data.vocabulary import search_terms
 
 __all__ = [
     "CatalogOptions",
@@ -21,5 +23,6 @@ __all__ = [
     "read_dialogs",
     "read_json",
     "read_text",
+    "search_terms",
     "write_json",
 ]

@@ -1,22 +1,30 @@
 """Products on disk, by id or by row."""
 
-import shutil
+import os
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from mmdialog.core.dialog import Item
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.progress import progress
+from mmdialog.data.examples import batched
+from mmdialog.data.photos import save_small_copy
 from mmdialog.data.records import Records, write_records
 
 _ITEM = TypeAdapter(Item)
 _RECENT_PRODUCTS = 20_000
+_PHOTOS_IN_A_FOLDER = 1000
 
 
 class Catalog(Mapping[str, Item]):
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder = os.path.abspath(folder)
         self._records = Records(folder / "products")
         self._find = lru_cache(_RECENT_PRODUCTS)(self._read)
 
@@ -25,12 +33,35 @@ class Catalog(Mapping[str, Item]):
         records = ((item.id, _ITEM.dump_json(item, exclude_defaults=True)) for item in products)
         write_records(folder / "products", records)
 
-    def copy_to(self, folder: Path) -> None:
-        for file in self._folder.glob("products.*"):
-            shutil.copyfile(file, folder / file.name)
+    @staticmethod
+    def write_with_photos(folder: Path, products: Iterable[Item], findings: Findings) -> None:
+        """A catalog that can be moved: small copies of its photos lie in the folder, under relative names."""
+
+        def with_copy(row: int, product: Item) -> Item:
+            if not product.photo:
+                return product
+            (shelf := folder / "photos" / str(row // _PHOTOS_IN_A_FOLDER)).mkdir(parents=True, exist_ok=True)
+            try:
+                copy = save_small_copy(product.photo, shelf / str(row)).relative_to(folder).as_posix()
+            except UserError:
+                copy = ""
+                findings.count("product photos that are missing or damaged, and left out", product.photo)
+            return replace(product, photo=copy)
+
+        def copied() -> Iterator[Item]:
+            with ThreadPoolExecutor() as pool, progress("Copying the catalog", None) as advance:
+                for batch in batched(enumerate(products), _PHOTOS_IN_A_FOLDER):
+                    spread = pool.map if any(product.photo for _, product in batch) else map
+                    yield from spread(with_copy, *zip(*batch, strict=True))
+                    advance(len(batch))
+
+        Catalog.write(folder, copied())
 
     def at(self, row: int) -> Item:
-        return _ITEM.validate_json(self._records[row])
+        product = _ITEM.validate_json(self._records[row])
+        if product.photo and not os.path.isabs(product.photo):
+            return replace(product, photo=os.path.join(self._folder, product.photo))
+        return product
 
     def row_of(self, item_id: str) -> int | None:
         return self._records.row_of(item_id)

@@ -1,5 +1,7 @@
 """Decodes photos to what a viewer would show."""
 
+import os
+import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,26 +14,42 @@ from mmdialog.core.errors import UserError
 
 PHOTO_SUFFIXES = frozenset({".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 80_000_000
+_COPY_SIDE, _COPY_BYTES = 384, 24_000
 _FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]
 
 
 def open_photo(file: str | Path, size: int) -> Image.Image:
     """The whole photo, upright and in RGB, centred on a white square of `size` pixels."""
-    try:
-        with Image.open(file, formats=_FORMATS) as stored:
-            if stored.width * stored.height > MAX_PIXELS:
-                raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.")
-            stored.draft(None, (size, size))
-            photo = _on_white(ImageOps.exif_transpose(stored))
-    except FileNotFoundError:
-        raise UserError(f"{file}: there is no such photo.") from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise UserError(f"{file}: this photo cannot be read ({error}). Replace or remove it.") from None
+    photo = _decoded(file, size)
     scale = size / max(photo.size)
     width, height = (max(1, round(side * scale)) for side in photo.size)
     square = Image.new("RGB", (size, size), "white")
     square.paste(photo.resize((width, height)), ((size - width) // 2, (size - height) // 2))
     return square
+
+
+def save_small_copy(file: str, stem: Path) -> Path:
+    """A small file is copied as it is, and a large one as a JPEG that fits a card on a page."""
+    photo = _decoded(file, _COPY_SIDE)
+    if os.path.getsize(file) <= _COPY_BYTES:
+        return Path(shutil.copyfile(file, stem.with_suffix(Path(file).suffix.lower())))
+    photo.thumbnail((_COPY_SIDE, _COPY_SIDE))
+    photo.save(stem.with_suffix(".jpg"), quality=88)
+    return stem.with_suffix(".jpg")
+
+
+def _decoded(file: str | Path, size: int) -> Image.Image:
+    """A JPEG is decoded at the smallest scale that still covers `size`."""
+    try:
+        with Image.open(file, formats=_FORMATS) as stored:
+            if stored.width * stored.height > MAX_PIXELS:
+                raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.")
+            stored.draft(None, (size, size))
+            return _on_white(ImageOps.exif_transpose(stored))
+    except FileNotFoundError:
+        raise UserError(f"{file}: there is no such photo.") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise UserError(f"{file}: this photo cannot be read ({error}). Replace or remove it.") from None
 
 
 def photo_pixels(files: Sequence[str], size: int) -> NDArray[np.uint8]:

@@ -146,6 +146,7 @@ class StoreWriter:
                 training_rows.append(row)
             bare = replace(product, photo="") if product.photo else product
             content.update(repr(bare).encode() + self.file_digests.get(photo, b""))
+            content.update("".join([*product.tags, product.details]).encode())
             yield product if photo else bare
         if unknown and len(unknown) == len(self.named_items):
             raise UserError(

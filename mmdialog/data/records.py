@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 
-def _hash(key: str) -> int:
+def key_hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest())
 
 
@@ -19,7 +19,7 @@ def write_records(stem: Path, records: Iterable[tuple[str, bytes]]) -> None:
     with stem.with_suffix(".bin").open("wb") as blob:
         for key, record in records:
             offsets.append(offsets[-1] + blob.write(record))
-            hashes.append(_hash(key))
+            hashes.append(key_hash(key))
         blob.write(b"\n")  # An empty file cannot be mapped.
     order = np.argsort(hashes, kind="stable").astype(np.uint64)
     np.save(stem.with_suffix(".offsets.npy"), offsets)
@@ -45,6 +45,6 @@ class Records:
         return map(self.__getitem__, range(len(self)))
 
     def row_of(self, key: str) -> int | None:
-        hashed = np.uint64(_hash(key))
+        hashed = np.uint64(key_hash(key))
         position = self._hashes.searchsorted(hashed)
         return int(self._rows[position]) if position < len(self) and self._hashes[position] == hashed else None

@@ -3,15 +3,17 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import regex
+import snowballstemmer
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.setup import Corpus, WordOptions
 
 PAD, UNKNOWN, START, END = range(4)
 _SPECIAL = ["<pad>", "<unk>", "<s>", "</s>"]
+_SHORTEST_PART = 3
 
 # Scripts that are written without spaces are read a character at a time.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -28,6 +30,19 @@ def split_words(text: str, split: str) -> tuple[str, ...]:
     return tuple(text.split() if split == "whitespace" else _TOKEN.findall(text))
 
 
+def search_terms(text: str) -> list[str]:
+    """The text's words in one spelling: "T-Shirts" and "tshirt" are one term. Punctuation is none."""
+    return [term for word in split_words(text, "words") if word[0].isalnum() for term in _stems(word)]
+
+
+@lru_cache(maxsize=2**16)
+def _stems(word: str) -> tuple[str, ...]:
+    """The whole word's English stem, then those of its parts if it joins words, as "navy-blue" does."""
+    parts = word.replace("'", "").split("-")
+    apart = parts if len(parts) > 1 and min(map(len, parts)) >= _SHORTEST_PART else []
+    return tuple(snowballstemmer.stemmer("english").stemWords(["".join(parts) or word, *apart]))
+
+
 class Vocabulary:
     def __init__(self, words: Sequence[str], options: WordOptions) -> None:
         self.words = [*_SPECIAL, *words]
@@ -37,10 +52,16 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
-    def encode(self, text: str) -> list[int]:
-        """The ids of the text's first `max_length` words."""
+    def encode(self, text: str, by_stem: bool = False) -> list[int]:
+        """The ids of the text's first `max_length` words; `by_stem`, each word's commonest form stands for it."""
         words = split_words(text, self.options.split)[: self.options.max_length]
+        if by_stem:
+            return [self._ids_by_stem.get(_stems(word)[0], UNKNOWN) for word in words]
         return [self._ids.get(word, UNKNOWN) for word in words]
+
+    @cached_property
+    def _ids_by_stem(self) -> dict[str, int]:
+        return {_stems(word)[0]: word_id for word, word_id in reversed(self._ids.items())}
 
     def decode(self, ids: Iterable[int]) -> str:
         text = " ".join(self.words[word_id] for word_id in ids)

@@ -5,24 +5,23 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from typing import Any
 
-import torch
 from pydantic import ValidationError
-from torch import Tensor
 
 from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
 from mmdialog.core.dialog import Dialog, Example, Item, Turn, next_reply
 from mmdialog.core.encoded import Memory
 from mmdialog.core.errors import UserError, describe
-from mmdialog.core.progress import progress
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import batched
+from mmdialog.data.history import question_of
 from mmdialog.data.streams import check_stream
+from mmdialog.inference.search import ProductSearch
 from mmdialog.model.devices import DTYPES, memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.precision import inference
+from mmdialog.video import ClipReader
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +48,16 @@ class Reply:
         return {"text": self.text, "items": items}
 
 
+@dataclass(frozen=True)
+class Accepts:
+    """What a dialog may bring, besides the words of its turns."""
+
+    photos: bool
+    clips: bool
+    texts: tuple[str, ...]
+    streams: tuple[str, ...]
+
+
 class Assistant:
     def __init__(
         self,
@@ -56,12 +65,22 @@ class Assistant:
         catalog: Catalog,
         options: DecodeOptions,
         reranker: Reranker | None = None,
-        product_vectors: Tensor | None = None,
+        clips: ClipReader | None = None,
     ) -> None:
         self.model, self.catalog, self.options, self.reranker = model.eval(), catalog, options, reranker
         self._dtype = DTYPES[pick_precision(options.precision, model.device, model)]
-        if product_vectors is not None:
-            self.product_vectors = product_vectors.to(model.device)
+        self._clips = clips
+        self.search = ProductSearch(model, catalog, options)
+
+    @property
+    def accepts(self) -> Accepts:
+        section, sources = self.model.utterance, list(self.model.sources())
+        return Accepts(
+            photos=bool(section and any(slot.encoder.reads == "item" for slot in section.slots)),
+            clips=bool(self._clips and self._clips.available),
+            texts=tuple(dict.fromkeys(each.name for each in sources if each.kind == "text")),
+            streams=tuple(dict.fromkeys(each.name for each in sources if each.kind == "stream")),
+        )
 
     def reply(
         self,
@@ -69,20 +88,28 @@ class Assistant:
         *,
         texts: Mapping[str, str] | None = None,
         streams: Mapping[str, str | os.PathLike[str]] | None = None,
+        clip: str | os.PathLike[str] | None = None,
     ) -> Reply:
-        """Answer the last user turn. `texts` and `streams` ground the dialog, as in a JSONL file."""
+        """Answer the last user turn. `texts`, `streams` and a video `clip` ground the dialog, as in a JSONL file."""
         try:
-            dialog = Dialog.model_validate({"turns": turns, "texts": texts, "streams": streams})
+            dialog = Dialog.model_validate({"turns": turns, "texts": texts, "streams": streams, "clip": clip})
         except ValidationError as error:
             raise UserError(describe(error)) from None
         return self.reply_to([dialog.relative_to(".")])[0]
 
     def reply_to(self, dialogs: Sequence[Dialog]) -> list[Reply]:
         """Answer the last user turn of each dialog."""
-        examples = [next_reply(dialog, self.catalog) for dialog in dialogs]
-        for example in examples:
-            self._check(example)
-        return self.answer(examples)
+        return self.answer([self.example_for(dialog) for dialog in dialogs])
+
+    def example_for(self, dialog: Dialog) -> Example:
+        """The checked example that answers the dialog's last user turn, with any clip turned into streams."""
+        if dialog.clip:
+            if not self._clips or not self.accepts.streams:
+                raise UserError("This model was not trained on video, so it cannot use a clip.")
+            dialog = dialog.model_copy(update={"streams": self._clips.streams(dialog.clip) | dialog.streams})
+        example = next_reply(dialog, self.catalog)
+        self._check(example)
+        return example
 
     def answer(self, examples: Sequence[Example], candidates: Sequence[Sequence[str]] | None = None) -> list[Reply]:
         """A reply for each example, in one batch. With `candidates`, those ids are ranked instead of the catalog."""
@@ -108,16 +135,6 @@ class Assistant:
                 collated = self.model.on_device(self.model.text.collate(batch))
                 scores += self.model.text.log_prob(self.model.remember(batch), collated).tolist()
         return scores
-
-    @cached_property
-    def product_vectors(self) -> Tensor:
-        """(products, width), in the catalog's order."""
-        vectors = []
-        with self._computing(), progress("Indexing products", len(self.catalog)) as advance:
-            for products in batched(self.catalog.products(), self.options.batch_size):
-                vectors.append(self.model.embed_products(products).float())
-                advance(len(products))
-        return torch.cat(vectors)
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
@@ -161,18 +178,16 @@ class Assistant:
 
     def _search(self, examples: Sequence[Example], memory: Memory) -> list[list[ScoredItem]]:
         assert self.model.items
-        # With no text decoder, products are the only reply that there is.
-        showing = (self.model.items.gate(memory) > 0) | (self.model.text is None)
-        found: list[list[ScoredItem]] = [[] for _ in examples]
         if not len(self.catalog):
-            return found
-        queries = self.model.items.embed_query(memory).float()
-        for row in showing.nonzero()[:, 0].tolist():
-            shown = {self.catalog.row_of(each) for turn in examples[row].turns for each in turn.items}
-            best = (self.product_vectors @ queries[row]).topk(min(self.options.items + len(shown), len(self.catalog)))
-            pairs = zip(best.indices.tolist(), best.values.tolist(), strict=True)
-            new = _best_first((self.catalog.at(product), score) for product, score in pairs if product not in shown)
-            found[row] = new[: self.options.items]
+            return [[] for _ in examples]
+        # With no text decoder, products are the only reply that there is.
+        gates = ((self.model.items.gate(memory) > 0) | (self.model.text is None)).tolist()
+        found = []
+        for example, query, wanted in zip(examples, self.model.items.embed_query(memory).float(), gates, strict=True):
+            shown = {each for turn in example.turns for each in turn.items}
+            found.append(
+                _best_first(self.search.find(query, question_of(example), wanted, shown))[: self.options.items]
+            )
         return found
 
 

@@ -13,7 +13,7 @@ from mmdialog.data.store import Store
 from mmdialog.inference.assistant import Assistant
 from mmdialog.model.devices import pick_device
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import load_tensors
+from mmdialog.video import ClipReader
 
 
 def load(folder: str | Path, overrides: Overrides = (), *, registry: Registry | None = None) -> Assistant:
@@ -47,11 +47,15 @@ def open_assistant(
             read_json(run.require(run.reranker_file)),
             lambda name: open_log_probs(RunFolder(run.path / name), recipe, registry, store),
         )
+    clips = ClipReader(run.extractors_folder, [name for kind, name, _ in model.sources() if kind == "stream"])
     if store:
         model.prepare(store)
-        return Assistant(model, store.catalog, recipe.decode, reranker)
-    vectors = load_tensors(run.vectors_file)[0]["vectors"] if run.vectors_file.exists() else None
-    return Assistant(model, Catalog(run.catalog_folder), recipe.decode, reranker, vectors)
+        return Assistant(model, store.catalog, recipe.decode, reranker, clips)
+    offered = run.offered()
+    assistant = Assistant(model, Catalog(offered.catalog_folder), recipe.decode, reranker, clips)
+    if offered.vectors_file.exists():
+        assistant.search.restore(offered.vectors_file, run.weights_digest())
+    return assistant
 
 
 def open_log_probs(run: RunFolder, recipe: Recipe, registry: Registry, store: Store | None) -> LogProbs:

@@ -52,6 +52,10 @@ class WordRnnEncoder(Encoder):
         bidirectional: bool = True
         dropout: Dropout = 0.0
         """On each layer's input."""
+        word_dropout: Dropout = 0.0
+        """The share of words that training reads as unknown, to get used to wordings that it has not seen."""
+        stems: bool = False
+        """Read "T-shirts" and "tshirt" as one word."""
 
     reads = "text"
 
@@ -66,19 +70,24 @@ class WordRnnEncoder(Encoder):
             options.bidirectional,
             options.dropout,
         )
-        self.width = self.rnn.width
+        self.width, self.word_dropout, self.stems = self.rnn.width, options.word_dropout, options.stems
 
     def collate(self, values: Sequence[str]) -> tuple[list[Padded], Tensor]:
         """The texts in groups of like length, so that little padding is computed; and where each one went."""
-        texts = [self.words.vocabulary.encode(text) or [UNKNOWN] for text in values]
+        texts = [self.words.vocabulary.encode(text, self.stems) or [UNKNOWN] for text in values]
         groups = groups_by_length([len(text) for text in texts])
         places = torch.tensor([row for rows in groups for row in rows]).argsort()
         return [pad_ids([texts[row] for row in rows], STEPS_MULTIPLE) for rows in groups], places
 
     def encode(self, table: tuple[list[Padded], Tensor]) -> Encoded:
         groups, places = table
-        parts = [self.summarise(self.rnn(self.words(ids), mask)) for ids, mask in groups]
+        parts = [self.summarise(self.rnn(self.words(self._with_dropout(ids)), mask)) for ids, mask in groups]
         return _stacked(parts).select(places)
+
+    def _with_dropout(self, ids: Tensor) -> Tensor:
+        if not (self.training and self.word_dropout):
+            return ids
+        return ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, UNKNOWN)
 
     def summarise(self, read: Encoded) -> Encoded:
         """Override this to sum up the RNN's states in another way."""

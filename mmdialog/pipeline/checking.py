@@ -15,6 +15,7 @@ from mmdialog.data.store import Store, open_store
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.controls import check_control
+from mmdialog.pipeline.overview import catalog_overview, overview_lines
 from mmdialog.scoring.scorer import Scoring
 from mmdialog.training.trackers import check_trackers
 
@@ -51,8 +52,9 @@ class Job:
             for name, split in reversed(manifest.splits.items())
             if split.dialogs
         ]
-        if manifest.products:
-            lines.append(f"catalog: {manifest.products:,} products, {manifest.products_with_photo:,} with a photo")
+        if products := manifest.products:
+            photos = manifest.products_with_photo
+            lines.append(f"catalog: {products:,} products, {photos:,} with a photo ({photos / products:.0%})")
         return lines
 
 
@@ -91,6 +93,12 @@ def check(
     """What a run would work with: as lines to print, and as JSON values."""
     job = prepare_training(source, overrides, registry, trust_metric_code)
     parameters = sum(each.numel() for each in job.new_model().parameters() if each.requires_grad)
-    lines = [*job.summary(), f"model: {parameters:,} trainable parameters", *job.store.findings.lines()]
+    lines = [*job.summary(), *overview_lines(job.store), f"model: {parameters:,} trainable parameters"]
+    lines += job.store.findings.lines()
     found = job.store.manifest.model_dump(mode="json", exclude={"subjects", "files_stamp"})
-    return lines, {**found, "parameters": parameters, "protocol": job.scoring.name}
+    return lines, {
+        **found,
+        "catalog": catalog_overview(job.store),
+        "parameters": parameters,
+        "protocol": job.scoring.name,
+    }

@@ -15,23 +15,28 @@ from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json, write_json, write_text
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides
+from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry, load_registry
 from mmdialog.core.team import Team
 from mmdialog.data.cache import build_whole
+from mmdialog.data.catalog import Catalog
+from mmdialog.data.keywords import fit_term_weights
+from mmdialog.inference.assistant import Assistant
 from mmdialog.inference.loading import open_assistant, open_log_probs
+from mmdialog.inference.search import TERM_WEIGHTS, ProductSearch
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.checking import Job, prepare_training
 from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
 from mmdialog.pipeline.phases import train_phases
 from mmdialog.runs.claiming import claim, claim_named
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import save_tensors
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import TextScorer
+from mmdialog.video import save_extractors
 
 logger = logging.getLogger(__name__)
 _SAMPLE_DIALOGS = 3
+_EXAMPLES_BEHIND_KEYWORDS = 100_000
 
 
 def run(
@@ -63,8 +68,8 @@ def run(
             if job.recipe.model.reranker and not team.by_leader(folder.reranker_file.exists):
                 _fit_reranker(job, job.recipe.model.reranker, folder)
             assistant = open_assistant(folder, job.recipe, registry, job.store)
-            if assistant.model.items and len(job.store.catalog) and not team.by_leader(folder.vectors_file.exists):
-                team.by_leader(lambda: save_tensors(folder.vectors_file, {"vectors": assistant.product_vectors}))
+            if assistant.model.items and len(job.store.catalog):
+                team.by_leader(lambda: _save_search(assistant, folder))
             return score_test_split(job, assistant, folder, folder, timing)
 
 
@@ -81,10 +86,37 @@ def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
     manifest = job.store.manifest
     folder.describe(job.recipe, manifest.fingerprints, manifest.subjects["train"])
     if not folder.checkpoint_file.exists():
+        if job.recipe.model.decoders.items and job.recipe.decode.keywords:
+            model.assets[TERM_WEIGHTS] = fit_term_weights(
+                job.store.examples("train").at_most(_EXAMPLES_BEHIND_KEYWORDS)
+            )
         write_json(folder.assets_file, model.assets)
         write_text(folder.sample_file, "".join(map(_opening, islice(job.store.dialogs("valid"), _SAMPLE_DIALOGS))))
-        shutil.rmtree(folder.catalog_folder, ignore_errors=True)
-        build_whole(folder.catalog_folder, job.store.catalog.copy_to)
+        for kept, keep in {folder.catalog_folder: _keep_catalog, folder.extractors_folder: _keep_extractors}.items():
+            shutil.rmtree(kept, ignore_errors=True)
+            build_whole(kept, partial(keep, job, model))
+
+
+def _keep_catalog(job: Job, model: DialogModel, folder: Path) -> None:
+    if job.recipe.train.keep_photos:
+        Catalog.write_with_photos(folder, job.store.catalog.products(), job.store.findings)
+    else:
+        Catalog.write(folder, job.store.catalog.products())
+
+
+def _keep_extractors(job: Job, model: DialogModel, folder: Path) -> None:
+    def first_file(name: str) -> str:
+        return next(dialog.streams[name] for dialog in job.store.dialogs("train") if name in dialog.streams)
+
+    save_extractors({name: first_file(name) for kind, name, _ in model.sources() if kind == "stream"}, folder)
+
+
+def _save_search(assistant: Assistant, folder: RunFolder) -> None:
+    """For the run's own catalog, and for one that was swapped in before training went on."""
+    assistant.search.save(folder.vectors_file, digest := folder.weights_digest())
+    if (offered := folder.offered()) is not folder:
+        swapped = ProductSearch(assistant.model, Catalog(offered.catalog_folder), assistant.options)
+        swapped.save(offered.vectors_file, digest)
 
 
 def _opening(dialog: Dialog) -> str:
@@ -99,7 +131,7 @@ def _opening(dialog: Dialog) -> str:
 def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
     def train(name: str, transform: Transform) -> LogProbs:
         logger.info("Training the reranker's %s model.", name)
-        plain = job.recipe.model_copy(update={"model": job.recipe.model.model_copy(update={"reranker": None})})
+        plain = load_recipe(job.recipe, {"model.reranker": None, "train.keep_photos": False}, job.registry)
         subjob = replace(job, recipe=plain)
         claiming = claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry)
         with _entered_by_leader(job.team, claiming) as subfolder:

@@ -16,7 +16,7 @@ from mmdialog.runs.folder import RunFolder
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
-MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.trackers")
+MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.keep_photos", "train.trackers")
 Differences = dict[str, tuple[Any, Any]]
 
 

@@ -1,5 +1,6 @@
 """The files of one run."""
 
+import hashlib
 import platform
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -40,6 +41,8 @@ class RunFolder:
         self.history_file = path / "history.json"
         self.catalog_folder = path / "catalog"
         self.vectors_file = path / "product_vectors.safetensors"
+        self.swaps_folder = path / "swapped_catalogs"
+        self.extractors_folder = path / "extractors"
         self.reranker_file = path / "reranker.json"
         self.predictions_file = path / "predictions.jsonl"
         self.report_file = path / "report.html"
@@ -77,6 +80,18 @@ class RunFolder:
         model = DialogModel(recipe.model, registry, None, assets)
         set_weights(model, load_tensors(self.weights_file)[0], self.weights_file)
         return model.eval()
+
+    def weights_digest(self) -> str:
+        with self.weights_file.open("rb") as weights:
+            return hashlib.file_digest(weights, "sha1").hexdigest()
+
+    def swapped_catalogs(self) -> list[Path]:
+        """What `catalog index` wrote, oldest first. Each has a catalog and vectors, named as the run's own are."""
+        return sorted((each for each in self.swaps_folder.glob("*") if each.name.isdigit()), key=lambda p: int(p.name))
+
+    def offered(self) -> "RunFolder":
+        """The folder whose catalog the assistant offers."""
+        return RunFolder(swapped[-1]) if (swapped := self.swapped_catalogs()) else self
 
     def require(self, file: Path) -> Path:
         if not file.exists():

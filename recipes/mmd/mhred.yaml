@@ -14,4 +14,5 @@ model:
     text: {hidden: 512}
     items: {margin: 1.0, weight: 1, utterance: {encoders: {item: *fc6}}}
 
-train: {epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0, clip_norm: 0.1}
+# A copy of MMD's million photos in every run would fill a disk.
+train: {keep_photos: false, epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0, clip_norm: 0.1}

@@ -27,4 +27,5 @@ model:
     text: {hidden: 1024}
     items: {margin: 1.0, weight: 1}
 
-train: {epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0}
+# A copy of MMD's million photos in every run would fill a disk.
+train: {keep_photos: false, epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0}

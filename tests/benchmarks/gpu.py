@@ -19,6 +19,7 @@ from tests.benchmarks import timing
 from tests.benchmarks.workloads import avsd_shaped, mmd_shaped
 
 _CHECKED_EXAMPLES = 8
+_NEED_FILES = {"video"}  # Its model is that of `avsd`.
 
 
 def offline_overrides(name, folder, registry):
@@ -74,7 +75,7 @@ def check(job, device):
 @click.option("--examples", default=1280, help="In each of the two timed epochs.")
 def main(folder, recipes, device, examples):
     registry, failed = mmdialog.load_registry(), False
-    for name in recipes or registry.recipes:
+    for name in recipes or [each for each in registry.recipes if each not in _NEED_FILES]:
         try:
             overrides = [*offline_overrides(name, folder, registry), f"train={{device: {device}, epochs: 2}}"]
             job = timing.job_for(name, overrides)

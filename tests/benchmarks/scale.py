@@ -100,7 +100,9 @@ def train(*overrides):
     job = prepare_training("umd", ["data.type=mmd", f"train.max_steps={STEPS}", *overrides], load_registry(), False)
     with tempfile.TemporaryDirectory() as out:
         examples = job.store.examples("train")
-        trainer = Trainer(job.new_model(), examples, lambda example: example, job.recipe.train, RunFolder(Path(out)))
+        trainer = Trainer(
+            job.new_model(), examples, lambda example: example, job.recipe.train, RunFolder(Path(out)), job.team
+        )
         trainer.train(validate=lambda model: {"loss": 0.0})
 
 

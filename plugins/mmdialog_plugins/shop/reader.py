@@ -12,7 +12,9 @@ from pydantic import Field
 from mmdialog import Dialog, Findings, Item, Reader, Split, UserError
 from mmdialog.data import CatalogOptions, normalise_label, read_catalog
 from mmdialog_plugins.shop.garments import PARTNERS, garments
+from mmdialog_plugins.shop.own_simulator import OwnSimulator
 from mmdialog_plugins.shop.simulator import CANDIDATES, Simulator
+from mmdialog_plugins.shop.wording import Wording
 
 _DIALOG_SHARES = {"valid": 0.1, "test": 0.2}
 _FEWEST_HELD_OUT_DIALOGS = 5
@@ -64,20 +66,27 @@ class ShopReader(Reader):
     @cached_property
     def _products(self) -> list[Item]:
         options = self.options
-        return list(read_catalog(options.catalog)) if options.catalog else garments(options.products, options.seed)
+        return (
+            list(read_catalog(options.catalog, self.findings))
+            if options.catalog
+            else garments(options.products, options.seed)
+        )
 
     def _simulator(self, split: Split) -> Simulator:
         products, catalog = self._share(split), self.options.catalog
-        keys = catalog.attributes if catalog else products[0].attributes
-        key_names = {normalise_label(key): _spoken(key) for key in keys}
-        # Nothing in a product table says what goes with what, and an invented rule would teach nonsense.
-        partners = {} if catalog else PARTNERS
-        simulator = Simulator(products, key_names, partners, Random(f"{self.options.seed} {split}"))
-        if "request" not in simulator.scenes:
+        # An export's attributes are in no column, and a column's own spelling shows where its words part.
+        key_names = {key: _spoken(key) for product in products for key in product.attributes}
+        key_names |= {normalise_label(column): _spoken(column) for column in (catalog.attributes if catalog else ())}
+        rng = Random(f"{self.options.seed} {split}")
+        if catalog:
+            simulator: Simulator = OwnSimulator(products, key_names, rng)
+        else:
+            simulator = Simulator(products, Wording(key_names, rng), PARTNERS, rng)
+        if not simulator.scenes.keys() & {"request", "named"}:
             raise UserError(
-                f"{catalog.path if catalog else 'data.products'}: shoppers choose among {CANDIDATES} products that "
-                f"differ in category or attributes, and the {len(products):,} products of the {split} split hold no "
-                "such set. Add products, or name more columns in data.catalog.taxonomy and data.catalog.attributes."
+                f"{catalog.path if catalog else 'data.products'}: shoppers choose among products that differ in title, "
+                f"category or attributes, and the {len(products):,} products of the {split} split do not. Add "
+                "products, or name more columns in data.catalog.title, taxonomy and attributes."
             )
         for tag, need in _NEEDS.items():
             if tag not in simulator.scenes:

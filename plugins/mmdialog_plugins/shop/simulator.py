@@ -15,25 +15,21 @@ from mmdialog_plugins.shop.shelf import KIND, Shelf, kind_of
 from mmdialog_plugins.shop.wording import Wording, Words
 
 CANDIDATES = 5
-_SHOWN = 3
 _EXCHANGES = (3, 4)
 """A dialog ends with the scene that takes it to one of these lengths."""
 _ATTRIBUTES_ASKED = (0, 1, 1, 1, 1, 2, 2, 2)
 _PROBES = 100
 _VISIBLE_KEY = re.compile("colou?r|pattern")
 
-_Scene = Callable[[], list[Turn]]
+Scene = Callable[[], list[Turn]]
 """One attempt at an exchange and the one that sets it up. Empty when the products drawn do not allow it."""
 
 
 class Simulator:
-    def __init__(
-        self, products: Sequence[Item], key_names: Mapping[str, str], partners: Mapping[str, str], rng: Random
-    ) -> None:
-        """`key_names` has each attribute's spoken name, and `partners` the kind that goes with each kind."""
-        self.products, self.rng = products, rng
-        self.wording = Wording(key_names, rng)
-        self.keys = list(key_names)
+    def __init__(self, products: Sequence[Item], wording: Wording, partners: Mapping[str, str], rng: Random) -> None:
+        """`partners` has the kind that goes with each kind."""
+        self.products, self.wording, self.rng = products, wording, rng
+        self.keys = list(wording.key_names)
         self.look = [key for key in self.keys if _VISIBLE_KEY.search(key)]
         self.kind_that_leads_to = {partner: kind for kind, partner in partners.items()}
         self.kinds = Shelf(products, (KIND,))
@@ -41,19 +37,33 @@ class Simulator:
         self.shelf_of_kind = cache(lambda kind, key: Shelf(self.kinds.having(kind), (key,)))
         photos = Shelf([each for each in products if os.path.isfile(each.photo)], (KIND, *self.look))
         self.twins = Shelf([p for p in photos.products if len(photos.having(*photos.values(p))) > 1], photos.features)
-        scenes: dict[str, _Scene] = {"request": self._request, "photo": self._photo}
+        possible = self.possible_scenes()
+        self.scenes = {tag: scene for tag, scene in possible.items() if any(scene() for _ in range(_PROBES))}
+        """The scenes that these products allow, by tag."""
+
+    def possible_scenes(self) -> dict[str, Scene]:
+        scenes: dict[str, Scene] = {"request": self._request, "photo": self._photo}
         if self.keys:
             scenes |= {"position": self._position, "question": self._question}
-        if partners:
+        if self.kind_that_leads_to:
             scenes["goes_with"] = self._goes_with
-        self.scenes = {tag: scene for tag, scene in scenes.items() if any(scene() for _ in range(_PROBES))}
-        """The scenes that these products allow, by tag."""
+        return scenes
+
+    def next_scene(self) -> Scene:
+        return self.rng.choice(list(self.scenes.values()))
+
+    def how_many_to_show(self) -> int:
+        return 3
+
+    def asked_of(self, target: Item, keys: Sequence[str], others: Sequence[Item]) -> tuple[str, dict[str, str]]:
+        """The kind and the values by which a shopper asks for `target`."""
+        return kind_of(target), _attributes(target, keys)
 
     def dialog(self) -> tuple[Turn, ...]:
         turns: list[Turn] = []
         exchanges = self.rng.choice(_EXCHANGES)
         while len(turns) < 2 * exchanges:
-            scene = self.rng.choice(list(self.scenes.values()))
+            scene = self.next_scene()
             while not (played := scene()):
                 continue
             turns += played
@@ -65,8 +75,8 @@ class Simulator:
         if not (candidates := self.shelf(KIND, *keys).draw(CANDIDATES, self.rng)):
             return []
         target = self.rng.choice(candidates)
-        words = self.wording.request(kind_of(target), _attributes(target, keys))
-        return _exchange("request", words, [target], candidates)
+        words = self.wording.request(*self.asked_of(target, keys, [each for each in candidates if each is not target]))
+        return exchange("request", words, [target], candidates)
 
     def _photo(self) -> list[Turn]:
         if not (candidates := self.twins.draw(CANDIDATES, self.rng)):
@@ -74,18 +84,18 @@ class Simulator:
         target = self.rng.choice(candidates)
         own = self.rng.choice([each for each in self.twins.having(*self.twins.values(target)) if each is not target])
         words = self.wording.photo(kind_of(target), _attributes(target, self.look))
-        return _exchange("photo", words, [target], candidates, images=(own.photo,))
+        return exchange("photo", words, [target], candidates, images=(own.photo,))
 
     def _position(self) -> list[Turn]:
         key = self.rng.choice(self.keys)
-        candidates = self.shelf_of_kind(self._any_kind(), key).draw(CANDIDATES, self.rng)
-        browsed = self.shelf_of_kind(self._any_kind(), key)
+        candidates = self.shelf_of_kind(self.any_kind(), key).draw(CANDIDATES, self.rng)
+        browsed = self.shelf_of_kind(self.any_kind(), key)
         cues = [browsed.having(each.attributes[key]) for each in candidates]
         if not (pointing := self._point_at_one(candidates, cues)):
             return []
         target, shown, place = pointing
-        words = self.wording.position(place, kind_of(target), key, target.attributes[key])
-        return self._browse(shown) + _exchange("position", words, [target], candidates)
+        words = self.wording.position(place, len(shown), kind_of(target), key, target.attributes[key])
+        return self._browse(shown) + exchange("position", words, [target], candidates)
 
     def _goes_with(self) -> list[Turn]:
         key = self.look[0]
@@ -95,19 +105,19 @@ class Simulator:
         if not (pointing := self._point_at_one(candidates, cues)):
             return []
         target, shown, place = pointing
-        words = self.wording.goes_with(place, kind_of(target), _attributes(target, [key]))
-        return self._browse(shown) + _exchange("goes_with", words, [target], candidates)
+        words = self.wording.goes_with(place, len(shown), kind_of(target), _attributes(target, [key]))
+        return self._browse(shown) + exchange("goes_with", words, [target], candidates)
 
     def _question(self) -> list[Turn]:
         key = self.rng.choice(self.keys)
-        if not (shown := self.shelf_of_kind(self._any_kind(), key).draw(_SHOWN, self.rng)):
+        if not (shown := self.shelf_of_kind(self.any_kind(), key).draw(self.how_many_to_show(), self.rng)):
             return []
-        place = self.rng.randrange(_SHOWN)
-        words = self.wording.question(place, key, shown[place].attributes[key])
-        return self._browse(shown) + _exchange("question", words)
+        place = self.rng.randrange(len(shown))
+        words = self.wording.question(place, len(shown), key, shown[place].attributes[key])
+        return self._browse(shown) + exchange("question", words)
 
     def _browse(self, shown: list[Item]) -> list[Turn]:
-        return _exchange("browse", self.wording.browse([kind_of(each) for each in shown]), shown)
+        return exchange("browse", self.wording.browse([kind_of(each) for each in shown]), shown)
 
     def _point_at_one(self, candidates: list[Item], cues: list[list[Item]]) -> tuple[Item, list[Item], int] | None:
         """A target, products to show that each lead to another candidate, and the place of the target's own.
@@ -118,10 +128,11 @@ class Simulator:
         cues = [[each for each in products if each.id not in taken] for products in cues]
         if not candidates or not all(cues):
             return None
-        led_to, place = self.rng.sample(range(CANDIDATES), _SHOWN), self.rng.randrange(_SHOWN)
+        led_to = self.rng.sample(range(CANDIDATES), self.how_many_to_show())
+        place = self.rng.randrange(len(led_to))
         return candidates[led_to[place]], [self.rng.choice(cues[index]) for index in led_to], place
 
-    def _any_kind(self) -> str:
+    def any_kind(self) -> str:
         return kind_of(self.rng.choice(self.products))
 
 
@@ -129,7 +140,7 @@ def _attributes(product: Item, keys: Sequence[str]) -> dict[str, str]:
     return {key: product.attributes[key] for key in keys}
 
 
-def _exchange(
+def exchange(
     tag: str, words: Words, shown: Sequence[Item] = (), candidates: Sequence[Item] = (), images: tuple[str, ...] = ()
 ) -> list[Turn]:
     items = tuple(each.id for each in shown)

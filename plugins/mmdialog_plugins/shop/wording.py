@@ -8,7 +8,7 @@ _PLACES = (
     ("the second one", "the 2nd one", "the second", "number two", "the one in the middle"),
     ("the third one", "the 3rd one", "the third", "number three", "the last one"),
 )
-_REQUESTS = (
+REQUESTS = (
     "I'm looking for {thing}.",
     "Do you have {thing}?",
     "Show me {thing}, please.",
@@ -72,27 +72,29 @@ class Wording:
 
     def request(self, kind: str, wanted: Mapping[str, str]) -> Words:
         spelled_out = [key for key in wanted if self.rng.random() < 0.2]
-        asked = self._say(_REQUESTS, thing=self._thing(kind, wanted, spelled_out=spelled_out))
+        asked = self._say(REQUESTS, thing=self._thing(kind, wanted, spelled_out=spelled_out))
         return asked, self._offer(kind, wanted)
 
     def browse(self, kinds: Sequence[str]) -> Words:
         things = " or ".join(self._thing(kind, {}) for kind in sorted(set(kinds)))
         return self._say(_BROWSING, thing=things), self._say(_SELECTIONS)
 
-    def position(self, place: int, kind: str, key: str, value: str) -> Words:
-        asked = self._say(_SAME_AS, thing=self._thing(kind, {}), key=self.key_names[key], place=self._place(place))
+    def position(self, place: int, shown: int, kind: str, key: str, value: str) -> Words:
+        asked = self._say(
+            _SAME_AS, thing=self._thing(kind, {}), key=self.key_names[key], place=self._place(place, shown)
+        )
         return asked, self._offer(kind, {key: value})
 
     def photo(self, kind: str, look: Mapping[str, str]) -> Words:
         return self._say(_PHOTOS), self._offer(kind, look)
 
-    def question(self, place: int, key: str, value: str) -> Words:
+    def question(self, place: int, shown: int, key: str, value: str) -> Words:
         name = self.key_names[key]
         # The answer has one wording, so that exact match measures whether it is right.
-        return self._say(_QUESTIONS, key=name, place=self._place(place)), f"Its {name} is {value}."
+        return self._say(_QUESTIONS, key=name, place=self._place(place, shown)), f"Its {name} is {value}."
 
-    def goes_with(self, place: int, kind: str, look: Mapping[str, str]) -> Words:
-        asked = self._say(_GOES_WITH, place=self._place(place))
+    def goes_with(self, place: int, shown: int, kind: str, look: Mapping[str, str]) -> Words:
+        asked = self._say(_GOES_WITH, place=self._place(place, shown))
         return asked, self._say(_PAIRINGS, thing=self._thing(kind, look, shown=True))
 
     def _offer(self, kind: str, attributes: Mapping[str, str]) -> str:
@@ -109,7 +111,7 @@ class Wording:
             return f"{'these' if shown else 'some'} {phrase}"
         return f"{'this' if shown else 'an' if phrase[0] in 'aeiou' else 'a'} {phrase}"
 
-    def _place(self, place: int) -> str:
+    def _place(self, place: int, shown: int) -> str:
         return self.rng.choice(_PLACES[place])
 
     def _say(self, templates: Sequence[str], **words: str) -> str:

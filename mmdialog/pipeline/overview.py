@@ -1,0 +1,51 @@
+"""What `check` shows of the data: the catalog's categories and attributes, and a few dialogs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from textwrap import shorten
+from typing import Any
+
+from mmdialog.core.dialog import Dialog
+from mmdialog.data.catalog import Catalog
+from mmdialog.data.store import Store
+
+_LABELS_SHOWN, _DIALOGS_SHOWN, _TURNS_SHOWN, _LINE = 6, 3, 6, 116
+
+
+def catalog_overview(store: Store) -> dict[str, dict[str, Any]]:
+    """For each level of the taxonomy and each attribute: how many products and labels it has, and the commonest."""
+
+    def count(_: object) -> dict[str, dict[str, Any]]:
+        labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for product in store.catalog.products():
+            levels = {f"taxonomy level {depth}": name for depth, name in enumerate(product.taxonomy, 1)}
+            for field, label in (levels | {f"attribute '{key}'": v for key, v in product.attributes.items()}).items():
+                labels[field][label] += 1
+        return {
+            field: {"products": found.total(), "labels": len(found), "commonest": found.most_common(_LABELS_SHOWN)}
+            for field, found in sorted(labels.items(), key=lambda pair: not pair[0].startswith("taxonomy"))
+        }
+
+    overview: dict[str, dict[str, Any]] = store.cache_fit("overview", count)
+    return overview
+
+
+def overview_lines(store: Store) -> Iterator[str]:
+    for field, found in catalog_overview(store).items():
+        commonest = "; ".join(f"{label} ({count:,})" for label, count in found["commonest"])
+        yield "  " + _one_line(f"{field}: {found['labels']:,} values over {found['products']:,} products: {commonest}")
+    for dialog in islice(store.dialogs("train"), _DIALOGS_SHOWN):
+        yield from _dialog_lines(dialog, store.catalog)
+
+
+def _dialog_lines(dialog: Dialog, catalog: Catalog) -> Iterator[str]:
+    yield _one_line(f"training dialog {dialog.id}:")
+    for turn in dialog.turns[:_TURNS_SHOWN]:
+        titles = [(each in catalog and catalog[each].title) or each for each in turn.items]
+        shown = "".join(f" [{each}]" for each in ["photo"] * len(turn.images) + titles)
+        yield "  " + _one_line(f"{turn.speaker}: {turn.text}{shown}")
+
+
+def _one_line(text: str) -> str:
+    return shorten("".join(each if each.isprintable() else " " for each in text), _LINE, placeholder=" ...")

@@ -1,0 +1,17 @@
+# The best shopping model here: UMD, with what its paper lacks. A few minutes on a laptop.
+extends: umd.yaml
+
+model:
+  utterance:
+    encoders:
+      text: {stems: true, word_dropout: 0.1}
+      item:
+        type: item_labels
+        views:
+          - {backbone: resnet18, frozen: true, size: 64, stage: 1, cells: 3}
+          - {backbone: resnet18, frozen: true, size: 128, stage: 3, cells: 1}
+  context: {type: pointing}
+  decoders:
+    items: {type: contrastive_ranker, weight: 1}
+
+decode: {keywords: 0.5}
