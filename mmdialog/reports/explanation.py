@@ -1,7 +1,7 @@
 """The attention behind one reply, arranged for a person who asks why."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Literal
 
 from mmdialog.core.dialog import Dialog, Utterance
@@ -9,7 +9,7 @@ from mmdialog.inference.assistant import Assistant
 from mmdialog.inference.attention import Attention, attention_of
 from mmdialog.reports.attention_cards import columns, heaviest
 
-_UTTERANCES = 8
+_UTTERANCES = 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Reading:
     """An utterance that the model read."""
 
     text: str
+    """Left out where it is that of the reading above."""
     item: str
     """A product's title, "Your photo", or nothing."""
     item_id: str
@@ -39,7 +40,16 @@ def explain(assistant: Assistant, dialog: Dialog) -> list[Reading]:
     """What the model attended to for its reply to `dialog`, the latest utterance first."""
     found = attention_of(assistant.model, assistant.example_for(dialog))
     readings = [_reading(utterance, list(group)) for utterance, group in groupby(found, lambda each: each.utterance)]
-    return readings[::-1][:_UTTERANCES]
+    latest = readings[::-1][:_UTTERANCES]
+    return [*latest[:1], *(_without_repeats(reading, above) for above, reading in pairwise(latest))]
+
+
+def _without_repeats(reading: Reading, above: Reading) -> Reading:
+    """A turn that shows several items is read once for each, mostly with the same weights on its words."""
+    if not (reading.item and above.item and reading.text == above.text):
+        return reading
+    new = [each for each in reading.weighings if each.shape != "words" or each not in above.weighings]
+    return replace(reading, text="", weighings=new)
 
 
 def _reading(utterance: Utterance, found: list[Attention]) -> Reading:
