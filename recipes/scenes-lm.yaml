@@ -1,17 +1,15 @@
 # A language model on generated scenes. No text gives an answer away, so it can only get them from its soft tokens.
-data: {type: scenes, dialogs: 600}
+extends: avsd.yaml
+data: {dialogs: 1000}
 
 model:
-  words: {embedding: 64, min_count: 2, max_length: 100, split: whitespace}
-  standardise: true
-  grounding:
-    encoders:
-      question: {type: rnn, hidden: 64, bidirectional: false}
-      appearance: {type: temporal_attention, projection: 64, attention: 32}
-      motion: {type: temporal_attention, projection: 64, attention: 32}
-      audio: {type: temporal_attention, projection: 64, attention: 32}
+  utterance: null
+  context: null
+  # Attentional fusion settles on one stream before the model has learned to read the others.
+  grounding: {fusion: null}
   decoders:
-    text: {type: lm, inputs: [appearance, motion, audio], lora: 8}
+    text: {type: lm, inputs: [grounding], soft_tokens: 2, lora: 8}
+  reranker: null
 
-train: {epochs: 3, batch_size: 24, optimizer: muon, learning_rate: 0.003, schedule: cosine, warmup_steps: 20, clip_norm: 1.0}
-decode: {beam: 1, max_length: 12}
+train: {epochs: 6, batch_size: 48, learning_rate: 0.005, warmup_steps: 20, clip_norm: 1.0}
+decode: {beam: 1, length_bonus: 0.0, max_length: 12}

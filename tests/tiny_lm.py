@@ -20,17 +20,17 @@ ARCHITECTURES = {
 }
 
 
-def write_model(folder, architecture="llama"):
+def write_model(folder, architecture="llama", words=_WORDS, **changes):
     backend = Tokenizer(models.BPE())
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     alphabet = pre_tokenizers.ByteLevel.alphabet()
     trainer = trainers.BpeTrainer(special_tokens=SPECIAL, initial_alphabet=alphabet, show_progress=False)
-    backend.train_from_iterator([_WORDS], trainer)
+    backend.train_from_iterator([words], trainer)
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, bos_token="<s>", eos_token="</s>")
     tokenizer.save_pretrained(folder)
     # As in many real models, the last rows of the vocabulary belong to no token.
     settings = {"vocab_size": len(tokenizer) + 5, "bos_token_id": 0, "eos_token_id": 1, "initializer_range": 0.3}
-    config = transformers.AutoConfig.for_model(architecture, **settings, **ARCHITECTURES[architecture])
+    config = transformers.AutoConfig.for_model(architecture, **(settings | ARCHITECTURES[architecture] | changes))
     torch.manual_seed(0)
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     return folder

@@ -16,6 +16,7 @@ from mmdialog.core.dialog import examples_of
 from mmdialog.nn import beam_search
 from mmdialog_plugins.lm_decoder import LmDecoder, loading, packing
 from mmdialog_plugins.lm_decoder.prompts import Tokeniser
+from mmdialog_plugins.scenes.facts import FACTS
 from tests.tiny import SMALL_AVSD, model_and_store, setup_for, system, user
 from tests.tiny_lm import SPECIAL, write_model
 
@@ -94,9 +95,8 @@ def test_cached_search_finds_what_an_uncached_one_does_alone(folder_of, architec
 
         def step(last, state, row=row):
             written = torch.cat([state[0], last[:, None]], dim=1)
-            return torch.stack([plain_log_probs(model, decoder, row, ids[1:])[-1] for ids in written.tolist()]), (
-                written,
-            )
+            log_probs = [plain_log_probs(model, decoder, row, ids[1:])[-1] for ids in written.tolist()]
+            return torch.stack(log_probs), (written,)
 
         [plain] = beam_search(step, torch.tensor([0]), (torch.zeros(1, 0).long(),), 1, banned, decoding, 2)
         scores = {decoder.tokeniser.decode(ids): score for ids, score in reversed(plain)}
@@ -223,14 +223,20 @@ def test_shop_lm_writes_and_ranks(folder_of, tiny_shop, tmp_path):
     assert mmdialog.load(run.folder).reply([user("a red coat")]).hypotheses
 
 
-def test_the_video_recipe_reads_both_streams(registry):
-    assert mmdialog.load_recipe("dstc7/lm-video", [], registry).model.decoders.text.inputs == ("i3d_rgb", "i3d_flow")
+def test_the_video_recipe_learns_from_both_streams(folder_of):
+    streams = "model.grounding.encoders={i3d_rgb: {source: appearance}, i3d_flow: {source: motion}}"
+    text = f"{TEXT}={{model: {folder_of('llama')}, texts: [caption]}}"
+    model, store = model_and_store("dstc7/lm-video", ["data.type=scenes", *SMALL_AVSD, streams, text])
+    model(model.collate(list(store.examples("train"))[:12]))["text"].total.backward()
+    assert all(slot.encoder.keys.weight.grad.any() for slot in model.grounding.slots[1:])
 
 
 @pytest.mark.slow
-def test_answers_on_scenes_come_from_the_soft_tokens(folder_of, tmp_path):
-    overrides = [f"{TEXT}={{model: {folder_of('llama')}, lora: null}}", "train.learning_rate=0.01"]
-    run = mmdialog.run("scenes-lm", overrides, tmp_path / "run")
-    print(run.metrics.by_tag)
-    assert run.metrics.by_tag["audio"]["exact_match"] > 0.6
-    assert mmdialog.evaluate(run.folder, ["test.shuffle=audio"]).metrics.by_tag["audio"]["exact_match"] < 0.25
+def test_answers_on_scenes_come_from_the_soft_tokens(tmp_path):
+    words = "".join(f" {text}" for fact in FACTS for text in (*fact.values, fact.answer, *fact.questions))
+    folder = write_model(tmp_path / "model", words=words, hidden_size=48, intermediate_size=96, initializer_range=0.05)
+    run = mmdialog.run("scenes-lm", [f"{TEXT}={{model: {folder}, lora: null}}", "data.seed=2"], tmp_path / "run")
+    shuffled = mmdialog.evaluate(run.folder, ["test.shuffle=audio"]).metrics.by_tag
+    assert run.metrics.by_tag["audio"]["exact_match"] > 0.7
+    assert shuffled["audio"]["exact_match"] < 0.25
+    assert shuffled["motion"]["exact_match"] > 0.7

@@ -162,8 +162,8 @@ class LmDecoder(TextDecoder):
 
     def _count_cuts(self, corpus: Corpus) -> None:
         for split in ("train", "valid", "test"):
-            for example in corpus.examples(split):  # type: ignore[attr-defined]
+            for example in corpus.examples(split):
                 if self.prompts.context(example).is_cut:
                     corpus.findings.count(f"contexts that are cut to {self.place}.max_tokens", example.id)
-                if self.prompts.reply(example.target.text).is_cut:
+                if example.target and self.prompts.reply(example.target.text).is_cut:
                     corpus.findings.count(f"replies that are cut to {self.place}.max_reply_tokens", example.id)

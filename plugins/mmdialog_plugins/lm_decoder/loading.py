@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 
@@ -26,28 +27,23 @@ def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
     from safetensors import SafetensorError
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    hub_problem = None if Path(name).is_dir() else _hub_problem(name)
-    source: dict[str, Any] = {"trust_remote_code": False, "local_files_only": bool(hub_problem)}
+    source = name if Path(name).is_dir() else _on_hub_or_cached(name, place)
     try:
-        model, report = AutoModelForCausalLM.from_pretrained(
-            name,
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
+            source,
             use_safetensors=True,
             dtype=torch.float32,
             attn_implementation="eager",
             output_loading_info=True,
-            **source,
+            trust_remote_code=False,
         )
-        tokenizer: Any = AutoTokenizer.from_pretrained(name, **source)
+        tokenizer: Any = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
-        if hub_problem:
-            raise UserError(
-                f"{place}: '{name}' is not a folder, is not cached, and could not be downloaded ({hub_problem}).\n"
-                "Check the name and connect to huggingface.co once, or give a folder that holds the model."
-            ) from None
         raise UserError(
             f"{place}: '{name}' could not be loaded ({_gist(error)}).\n"
             "Choose a causal language model with safetensors weights and no code of its own."
         ) from None
+    model, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise UserError(f"{place}: '{name}' lacks weights, such as {missing[0]}. Choose a whole causal language model.")
     backend = getattr(tokenizer, "backend_tokenizer", None)
@@ -64,15 +60,20 @@ def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
     }
 
 
-def _hub_problem(name: str) -> str | None:
-    """Asks once. Left to itself, transformers retries each of a model's files for a long time."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+def _on_hub_or_cached(name: str, place: str) -> str:
+    """The name if the hub answers at once, or else the cached folder. transformers would retry for each file."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
         get_hf_file_metadata(hf_hub_url(name, "config.json"))
     except Exception as error:  # Their classes belong to whichever HTTP library the hub's client uses.
-        return _gist(error)
-    return None
+        with suppress(OSError, ValueError):
+            return str(Path(hf_hub_download(name, "config.json", local_files_only=True)).parent)
+        raise UserError(
+            f"{place}: '{name}' is not a folder, is not cached, and could not be downloaded ({_gist(error)}).\n"
+            "Check the name and connect to huggingface.co once, or give a folder that holds the model."
+        ) from None
+    return name
 
 
 def _without_weights(config: dict[str, Any]) -> Any:
@@ -80,7 +81,7 @@ def _without_weights(config: dict[str, Any]) -> Any:
     from transformers.initialization import no_init_weights
 
     with no_init_weights():
-        model = AutoModelForCausalLM.from_config(
+        model = AutoModelForCausalLM.from_config(  # type: ignore[no-untyped-call]
             AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager", trust_remote_code=False
         )
     model.tie_weights()
@@ -96,7 +97,7 @@ def _quietly() -> Iterator[None]:
     from transformers.utils import logging
 
     level = logging.get_verbosity()
-    logging.set_verbosity_error()
+    logging.set_verbosity(ERROR)
     try:
         yield
     finally:

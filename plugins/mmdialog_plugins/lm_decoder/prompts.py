@@ -40,7 +40,7 @@ class Tokeniser:
         return [part for each in ids for part in (self._spelled(each) if each in self.special else [each])]
 
     def _spelled(self, token: int) -> list[int]:
-        letters = self._backend.id_to_token(token)
+        letters = self._backend.id_to_token(token) or ""
         return [each for letter in letters for each in self._ids(letter) if each not in self.special]
 
     def _ids(self, text: str) -> list[int]:

@@ -69,7 +69,7 @@ def search(
     def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
         tree, positions, visible = state
         live, counts = (each.tolist() for each in tree.unique_consecutive(return_counts=True))
-        slots = []
+        slots: list[int] = []
         for number, count in zip(live, counts, strict=True):
             slots += range(filled[number], filled[number] + count)
             filled[number] += count
