@@ -7,9 +7,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, model_validator
 
+from mmdialog.core.errors import UserError
 from mmdialog.core.options import Options
 
 Split = Literal["train", "valid", "test"]
+
+MAX_TURNS = 1000
+MAX_TURN_CHARACTERS = 20_000
+MAX_NAMED_TEXT_CHARACTERS = 100_000
+MAX_SHOWN = 100
+"""Of items, and of photos, in one turn."""
+MAX_NEGATIVES = 10_000
+MAX_REFERENCES = 100
 
 _SPEAKER_ALIASES = {"assistant": "system"}
 
@@ -20,6 +29,8 @@ def _speaker(value: Any) -> Any:
 
 
 def _file_name(value: Any) -> Any:
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("a file's name cannot hold a null character.")
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
@@ -70,6 +81,27 @@ class Dialog(_Record):
     """A video file, for an assistant to take the streams from."""
     subject: str = ""
     """What the dialog is about, such as a video's id. Training may not share one with another split."""
+
+    def within_limits(self, place: str) -> Self:
+        """This dialog, or an error that starts with `place` and names the part that is too large."""
+        for key, size, most, unit in self._sizes():
+            if size > most:
+                raise UserError(f"{place}: {key}: {size:,} {unit}, but the limit is {most:,}. Shorten or split it.")
+        return self
+
+    def _sizes(self) -> Iterator[tuple[str, int, int, str]]:
+        yield "turns", len(self.turns), MAX_TURNS, "turns"
+        for name, text in self.texts.items():
+            yield f"texts.{name:.40}", len(text), MAX_NAMED_TEXT_CHARACTERS, "characters"
+        for number, turn in enumerate(self.turns):
+            yield f"turns.{number}.text", len(turn.text), MAX_TURN_CHARACTERS, "characters"
+            if turn.images or turn.items or turn.negatives or turn.references:
+                yield f"turns.{number}.images", len(turn.images), MAX_SHOWN, "photos"
+                yield f"turns.{number}.items", len(turn.items), MAX_SHOWN, "items"
+                yield f"turns.{number}.negatives", len(turn.negatives), MAX_NEGATIVES, "negatives"
+                yield f"turns.{number}.references", len(turn.references), MAX_REFERENCES, "references"
+                for reference in turn.references:
+                    yield f"turns.{number}.references", len(reference), MAX_TURN_CHARACTERS, "characters"
 
     def relative_to(self, folder: str | os.PathLike[str]) -> Self:
         """This dialog with its file names made absolute, starting from `folder`."""
@@ -156,6 +188,7 @@ def examples_of(dialog: Dialog, catalog: Mapping[str, Item]) -> Iterator[Example
 
 def next_reply(dialog: Dialog, catalog: Mapping[str, Item]) -> Example:
     """The example that answers the dialog's last user turn. System turns after it are left out."""
+    dialog.within_limits(f"Dialog {dialog.id}" if dialog.id else "The dialog")
     turns = list(map(_as_context, dialog.turns))
     while turns and turns[-1].speaker == "system":
         turns.pop()

@@ -1,6 +1,7 @@
 """Errors that a user can cause and fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 from pydantic import ValidationError
@@ -8,6 +9,25 @@ from pydantic import ValidationError
 
 class UserError(Exception):
     """One or two lines that name the file, the place and the fix. The CLI prints it with no traceback."""
+
+
+class SavedAndStopped(KeyboardInterrupt):
+    """Training ended on request, and has said how to resume."""
+
+
+@contextmanager
+def blaming(file: object) -> Iterator[None]:
+    """Around code that takes up what a run saved. Damaged or edited content can make it raise anything."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise UserError(f"{error.filename}: {error.strerror}. Copy the run again, or train anew.") from None
+        cause = describe(error) if isinstance(error, ValidationError) else f"{type(error).__name__}: {error}"
+        gist = " ".join(cause.split()).rstrip(".")
+        raise UserError(f"{file} is damaged or was edited ({gist:.200}). Copy it again, or train anew.") from error
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

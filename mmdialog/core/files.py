@@ -24,6 +24,9 @@ def replacing(file: Path) -> Iterator[Path]:
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(file)
+    except OSError as error:
+        error.filename = error.filename or str(file)  # A full disk names no file.
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -37,12 +40,29 @@ def write_json(file: Path, value: Any) -> None:
     write_text(file, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
+def holds_other_files(folder: Path, own: str) -> bool:
+    """Whether a folder that lacks the file `own` has content. Hidden and unfinished files are none."""
+    # One listing, as another process may be writing `own` just now.
+    names = os.listdir(folder) if folder.exists() else []
+    return own not in names and any(not name.startswith(".") and not name.endswith(PARTIAL) for name in names)
+
+
 def read_json(file: Path) -> Any:
     """The value in a JSON file of any Unicode encoding."""
     try:
         return json.loads(file.read_bytes())
     except (ValueError, RecursionError) as error:
         raise UserError(f"{file}: this is not valid JSON: {error}.") from None
+
+
+def checked_record(record: Any, shape: type[Record], place: object) -> Record:
+    """A JSON object as a pydantic model, or an error that starts with `place`."""
+    if not isinstance(record, dict):
+        raise UserError(f"{place}: this should be a JSON object with the keys {', '.join(shape.model_fields)}.")
+    try:
+        return shape.model_validate(record)
+    except ValidationError as error:
+        raise UserError(f"{place}: {describe(error)}") from None
 
 
 def read_versioned(file: Path, shape: type[Record], version: int) -> Record:

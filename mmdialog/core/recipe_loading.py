@@ -1,6 +1,7 @@
 """From a recipe file, what it extends and overrides, to a checked `Recipe`."""
 
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from mmdialog.core.errors import UserError, did_you_mean, first_problem
 from mmdialog.core.options import Options, Stated
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_yaml import parse_yaml, stated
+from mmdialog.core.recipe_yaml import MAX_DEPTH, parse_yaml, read_yaml, stated
 from mmdialog.core.registry import Registry
 
 Overrides = Sequence[str] | Mapping[str, Any]
@@ -50,7 +51,7 @@ def checked(kind: type[Checked], tree: Tree, origin: str, registry: Registry) ->
 
 def find_recipe(name: str, registry: Registry, folder: Path) -> Path:
     """The file of this name in `folder`, or else the shipped one."""
-    if (folder / name).is_file():
+    if os.path.isfile(folder / name):
         return folder / name
     if shipped := registry.recipes.get(name) or registry.studies.get(name):
         return shipped
@@ -77,7 +78,7 @@ def nested(dotted: Mapping[Stated, Any]) -> Tree:
 
 
 def _parse_override(override: str) -> Tree:
-    place = f"override '{override}'"
+    place = f"override '{override:.300}'"
     path, equals, text = override.partition("=")
     keys = path.strip().split(".")
     if not equals or not all(keys):
@@ -86,6 +87,8 @@ def _parse_override(override: str) -> Tree:
 
 
 def _below(keys: Sequence[str], value: Any, place: str, folder: Path) -> Tree:
+    if len(keys) > MAX_DEPTH:
+        raise UserError(f"{place}: a key may be nested {MAX_DEPTH} deep.")
     for key in reversed(keys):
         value = {stated(key, place, folder): value}
     tree: Tree = value
@@ -102,7 +105,9 @@ def read_with_parents(
     """A recipe or a study, merged into whatever it `extends`. `find` locates a name from a folder."""
     if file.resolve() in children:
         raise UserError(f"{file}: this {what} extends itself, directly or through others.")
-    tree = parse_yaml(file.read_bytes(), lambda line: f"{file}, line {line}", file.parent.resolve())
+    if len(children) > MAX_DEPTH:
+        raise UserError(f"{children[0]}: a {what} may extend others {MAX_DEPTH} deep.")
+    tree = read_yaml(file)
     if not isinstance(tree, dict):
         keys = "`data` and `model`" if what == "recipe" else "`recipe` and `variants`"
         raise UserError(f"{file}: a {what} is a YAML mapping with {keys} keys.")

@@ -30,9 +30,19 @@ def stamp(files: Iterable[str | Path]) -> str:
         try:
             status = os.stat(file)
             hashed.update(os.fsencode(f"{file}|{status.st_size}|{status.st_mtime_ns}\n"))
-        except (FileNotFoundError, NotADirectoryError):
+        except (OSError, ValueError):  # As for `os.path.isfile`, a name that no file can have is missing.
             hashed.update(os.fsencode(f"{file}|missing\n"))
     return hashed.hexdigest()[:20]
+
+
+def content_digest(file: Path) -> str:
+    """A digest of the file's bytes. A large file is read again only when its size or time has changed."""
+
+    def build(folder: Path) -> None:
+        with file.open("rb") as opened:
+            (folder / "sha1").write_text(hashlib.file_digest(opened, "sha1").hexdigest(), encoding="ascii")
+
+    return (build_once(cache_root() / "digests" / stamp([file]), build) / "sha1").read_text(encoding="ascii")
 
 
 def require_space(size: int, what: str) -> None:
@@ -63,6 +73,14 @@ def build_whole(folder: Path, build: Callable[[Path], None]) -> None:
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def discard(folder: Path) -> None:
+    """Remove a folder that `build_whole` made, so that no part of it is ever taken for the whole."""
+    partial = folder.with_name(folder.name + PARTIAL)
+    shutil.rmtree(partial, ignore_errors=True)
+    if folder.exists():
+        shutil.rmtree(folder.rename(partial))
 
 
 def generated_folder(name: str, settings: object, build: Callable[[Path], None]) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mmdialog.core.dialog import Item
-from mmdialog.core.errors import UserError
+from mmdialog.core.errors import UserError, blaming
 from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.data.examples import batched
@@ -25,7 +25,8 @@ _PHOTOS_IN_A_FOLDER = 1000
 class Catalog(Mapping[str, Item]):
     def __init__(self, folder: Path) -> None:
         self._folder = os.path.abspath(folder)
-        self._records = Records(folder / "products")
+        with blaming(folder):
+            self._records = Records(folder / "products")
         self._find = lru_cache(_RECENT_PRODUCTS)(self._read)
 
     @staticmethod
@@ -58,7 +59,10 @@ class Catalog(Mapping[str, Item]):
         Catalog.write(folder, copied())
 
     def at(self, row: int) -> Item:
-        product = _ITEM.validate_json(self._records[row])
+        try:
+            product = _ITEM.validate_json(self._records[row])
+        except (ValueError, IndexError, TypeError):
+            raise UserError(f"{self._folder} is damaged at product {row}. Copy it again, or train anew.") from None
         if product.photo and not os.path.isabs(product.photo):
             return replace(product, photo=os.path.join(self._folder, product.photo))
         return product

@@ -2,29 +2,28 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from mmdialog.core.dialog import Dialog
-from mmdialog.core.errors import UserError, describe
-from mmdialog.core.files import Record
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import Record, checked_record
+
+MAX_LINE_CHARACTERS = 50_000_000
 
 
 def read_dialogs(file: Path) -> Iterator[Dialog]:
     """The file's dialogs. Photos and streams are found from its folder; a missing id is the line number."""
-    for number, dialog in read_records(file, Dialog):
+    for number, place, record in json_records(file):
+        dialog = checked_record(record, Dialog, place).within_limits(place)
         yield dialog.model_copy(update={"id": dialog.id or str(number)}).relative_to(file.parent)
 
 
 def read_records(file: Path, shape: type[Record]) -> Iterator[tuple[int, Record]]:
     """Each record with its number, checked against a pydantic model."""
     for number, place, record in json_records(file):
-        try:
-            yield number, shape.model_validate(record)
-        except ValidationError as error:
-            raise UserError(f"{place}: {describe(error)}") from None
+        yield number, checked_record(record, shape, place)
 
 
 def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
@@ -34,10 +33,15 @@ def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
     number = 0
     try:
         with file.open(encoding=encoding) as lines:
-            for number, line in enumerate(lines, 1):
+            for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
                 if line.lstrip().startswith("["):
                     for entry, record in enumerate(json.loads(line + lines.read()), 1):
                         yield entry, f"{file}, entry {entry}", record
+                elif len(line) > MAX_LINE_CHARACTERS:
+                    raise UserError(
+                        f"{file}, line {number}: a line may have at most {MAX_LINE_CHARACTERS:,} characters. "
+                        "Write one object a line."
+                    )
                 elif line.strip():
                     yield number, f"{file}, line {number}", json.loads(line.rstrip())
     except json.JSONDecodeError as error:
@@ -47,5 +51,7 @@ def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
         ) from None
     except UnicodeDecodeError:
         raise UserError(f"{file}: JSON must be Unicode text. Save the file as UTF-8.") from None
+    except ValueError:
+        raise UserError(f"{file}, line {number}: a number here is too long. Put it in quotes.") from None
     except RecursionError:
         raise UserError(f"{file}, line {number}: this is nested too deeply.") from None

@@ -43,12 +43,14 @@ def _decoded(file: str | Path, size: int) -> Image.Image:
     try:
         with Image.open(file, formats=_FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
-                raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.")
+                raise Image.DecompressionBombError
             stored.draft(None, (size, size))
             return _on_white(ImageOps.exif_transpose(stored))
     except FileNotFoundError:
         raise UserError(f"{file}: there is no such photo.") from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.") from None
+    except Exception as error:  # On damaged files, Pillow's decoders raise many kinds.
         raise UserError(f"{file}: this photo cannot be read ({error}). Replace or remove it.") from None
 
 

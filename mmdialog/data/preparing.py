@@ -30,6 +30,8 @@ class SplitSummary(BaseModel):
     replies: int = 0
     texts: int = 0
     rankings: int = 0
+    shared_with_test: int = 0
+    """Dialogs that were left out, as the test split has their subject."""
     sources: dict[str, Counter[str]] = {"text": Counter(), "stream": Counter()}
     """How many dialogs have each named text and stream."""
 
@@ -92,10 +94,11 @@ class StoreWriter:
             for dialog in self.reader.read(split):
                 if split == "valid" and dialog.subject in self.manifest.subjects["test"]:
                     self.findings.count("validation dialogs left out, as test has their subject", dialog.subject)
+                    summary.shared_with_test += 1
                     continue
                 if dialog.id in reply_counts:
                     raise UserError(f"Two dialogs of the {split} split have the id '{dialog.id}'. Change one.")
-                dialog = self._with_existing_files(dialog)
+                dialog = self._with_existing_files(dialog.within_limits(f"Dialog {dialog.id} of the {split} split"))
                 replies = [turn for turn in dialog.turns if turn.speaker == "system"]
                 reply_counts[dialog.id] = len(replies)
                 self._count(dialog, replies, split)

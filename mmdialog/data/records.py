@@ -34,6 +34,8 @@ class Records:
             self._blob = mmap.mmap(blob.fileno(), 0, access=mmap.ACCESS_READ)
         self._offsets = np.asarray(np.load(stem.with_suffix(".offsets.npy"), mmap_mode="r"))
         self._hashes, self._rows = np.asarray(np.load(stem.with_suffix(".keys.npy"), mmap_mode="r"))
+        if len(self._offsets) != len(self._rows) + 1 or self._offsets[-1] + 1 != len(self._blob):
+            raise ValueError(f"the three files of {stem.name} do not belong together")
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -15,6 +15,7 @@ from mmdialog.core.layers import Preparable
 from mmdialog.core.options import Options
 from mmdialog.core.setup import Corpus, PhotoFunction, Setup
 from mmdialog.data.photos import photo_pixels
+from mmdialog.nn.hub import hub_answers, hub_offline
 from mmdialog.nn.precision import inference
 
 
@@ -119,6 +120,16 @@ def _output_of(layer: str, network: nn.Module, photos: Tensor) -> Tensor:
     return outputs[0] if outputs[0].ndim == 4 else outputs[0].flatten(1)[..., None, None]
 
 
+def create_timm_model(name: str, pretrained: bool, **settings: Any) -> Any:
+    """`timm.create_model`, which with no network takes cached weights, or fails, at once."""
+    import timm
+
+    config = timm.get_pretrained_cfg(name)
+    repository = config.hf_hub_id if pretrained and config else None
+    with hub_offline(bool(repository and not hub_answers(repository))):
+        return timm.create_model(name, pretrained, **settings)
+
+
 def _create_network(options: BackboneOptions, setup: Setup) -> Any:
     import timm
 
@@ -128,7 +139,7 @@ def _create_network(options: BackboneOptions, setup: Setup) -> Any:
         settings["img_size"] = options.size
     pretrained = options.pretrained and setup.pretrained
     try:
-        return timm.create_model(options.backbone, pretrained, **settings)
+        return create_timm_model(options.backbone, pretrained, **settings)
     except (IndexError, AssertionError):
         raise UserError(f"{setup.place}.stage: '{options.backbone}' has no stage {options.stage}. Lower it.") from None
     except (OSError, RuntimeError) as error:

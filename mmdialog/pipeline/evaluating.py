@@ -1,6 +1,5 @@
 """Tests a trained model, and writes its predictions, scores and report."""
 
-import json
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,11 +8,12 @@ from pathlib import Path
 
 from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.files import read_json, write_json
 from mmdialog.core.findings import Findings
+from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe_loading import Overrides
-from mmdialog.core.registry import Registry, load_registry
+from mmdialog.core.registry import Registry
 from mmdialog.core.team import Team
 from mmdialog.data.cache import digest
 from mmdialog.data.preparing import refuse_shared_subjects
@@ -22,10 +22,12 @@ from mmdialog.inference.loading import open_assistant, saved_recipe
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.pipeline.checking import Job, prepare_job
 from mmdialog.pipeline.controls import shuffled
+from mmdialog.pipeline.cuts import count_cuts_in_store
 from mmdialog.pipeline.reporting import write_report
 from mmdialog.reports.cases import Case
-from mmdialog.runs.claiming import locked
+from mmdialog.runs.claiming import locked, refuse_links
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.predictions import Prediction, write_predictions
 from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.results import RankingCase, Results, TextCase, score_cases
 
@@ -55,10 +57,13 @@ def evaluate(
     manifest = job.store.manifest
     refuse_shared_subjects(set(run.info().training_subjects), manifest.subjects["test"], "test")
     assistant = open_assistant(run, recipe, registry, job.store)
-    name = digest([recipe.as_data(), manifest.fingerprints, read_json(run.require(run.history_file))])[:8]
+    count_cuts_in_store(assistant.model, job.store)
+    name = digest([recipe.as_data(), job.fingerprints(), run.history()])[:8]
     target = RunFolder(Path(out) if out else run.path / "evaluations" / name)
     if out and job.team.by_leader(lambda: target.path.exists() and any(target.path.iterdir())):
         raise UserError(f"{out} is not empty. Choose an empty or new folder for --out.")
+    if not out:
+        job.team.by_leader(lambda: refuse_links(run.path))
     with ExitStack() as held:
         job.team.by_leader(lambda: held.enter_context(locked(target.path)))
         job.team.by_leader(lambda: target.write_recipe(recipe))
@@ -83,7 +88,7 @@ def score_test_split(
         if recipe.model.reranker:
             results.reranker = read_json(run.reranker_file)
         pairs = list(zip(examples, replies, strict=True))
-        write_text(out.predictions_file, "".join(_prediction_line(*pair) for pair in pairs))
+        write_predictions(out, (_prediction(*pair) for pair in pairs))
         job.registry.build(recipe.data, Findings()).write({each.id: reply.text for each, reply in pairs}, out.path)
         cases = [
             Case(example.id, seen, reply, references_of(example) if recipe.model.decoders.text else ())
@@ -136,8 +141,12 @@ def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]
     return score_cases(texts, rankings, job.scoring, habits, reranked=job.recipe.model.reranker is not None)
 
 
-def _prediction_line(example: Example, reply: Reply) -> str:
+def _prediction(example: Example, reply: Reply) -> Prediction:
     assert example.target
-    truth = {"tag": example.target.tag, "references": references_of(example), "right_items": example.target.items}
-    line = {"id": example.id, **reply.as_data(), **{key: value for key, value in truth.items() if value}}
-    return json.dumps(line, ensure_ascii=False) + "\n"
+    return Prediction(
+        id=example.id,
+        **reply.as_data(),
+        tag=example.target.tag,
+        references=list(references_of(example)),
+        right_items=list(example.target.items),
+    )

@@ -12,7 +12,7 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.checking import Job
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import load_tensors, set_weights
+from mmdialog.runs.tensors import load_tensors
 from mmdialog.training.loop import Trainer
 from mmdialog.training.losses import mean_losses
 
@@ -22,16 +22,14 @@ logger = logging.getLogger(__name__)
 def train_phases(job: Job, model: DialogModel, folder: RunFolder, transform: Transform) -> dict[str, float]:
     """Returns the timing. With phases, each stage has a subfolder, so that each resumes by itself."""
     phases = job.recipe.train.phases
-    stages = (
-        [RunFolder(folder.phases_folder / str(number)) for number in range(len(phases) + 1)] if phases else [folder]
-    )
+    stages = [folder.stage(number) for number in range(len(phases) + 1)] if phases else [folder]
     states = [_train(job, model, stages[0], transform)]
     history: list[EpochRecord] = list(states[0].history)
     for phase, before, stage in zip(phases, stages, stages[1:], strict=False):
         logger.info("Starting the phase '%s'.", phase.name)
         phase_job = replace(job, recipe=load_recipe(job.recipe, phase.overrides, job.registry))
-        model = phase_job.new_model(model.assets)
-        set_weights(model, load_tensors(before.weights_file)[0], before.weights_file)
+        best = before.require(before.weights_file)
+        model = phase_job.saved_model(folder, load_tensors(best)[0], best)
         states.append(_train(phase_job, model, stage, transform))
         last = history[-1]
         history += [

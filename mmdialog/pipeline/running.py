@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
@@ -13,12 +12,13 @@ from pathlib import Path
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import read_json, write_json, write_text
+from mmdialog.core.files import write_json, write_text
+from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, load_recipe
-from mmdialog.core.registry import Registry, load_registry
+from mmdialog.core.registry import Registry
 from mmdialog.core.team import Team
-from mmdialog.data.cache import build_whole
+from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.keywords import fit_term_weights
 from mmdialog.inference.assistant import Assistant
@@ -28,9 +28,9 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.pipeline.checking import Job, prepare_training
 from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
 from mmdialog.pipeline.phases import train_phases
-from mmdialog.runs.claiming import claim, claim_named
+from mmdialog.runs.checkpoint import checkpoint_weights
+from mmdialog.runs.claiming import claim, claim_named, folder_named
 from mmdialog.runs.folder import RunFolder
-from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import TextScorer
 from mmdialog.video import save_extractors
 
@@ -50,13 +50,17 @@ def run(
     """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
     registry = registry or load_registry()
     job = prepare_training(recipe, overrides, registry, trust_metric_code)
-    team, identity = job.team, (job.recipe, job.store.manifest.fingerprints, registry)
+    team, identity = job.team, (job.recipe, job.fingerprints(), registry)
     name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
-    model = job.new_model()
+    # A new model is built before its folder is made, so that a mistake in the recipe leaves none behind.
+    likely = team.by_leader(lambda: RunFolder(Path(out)) if out else folder_named(name, *identity))
+    has_begun = team.by_leader(lambda: likely.metrics_file.exists() or likely.first_checkpoint())
+    model = None if has_begun else job.new_model()
     with _entered_by_leader(team, claim(Path(out), *identity) if out else claim_named(name, *identity)) as folder:
         if team.by_leader(folder.metrics_file.exists):
             logger.info("%s already holds this run, finished.", folder.path)
-            return Outcome(folder.path, Results.model_validate(read_json(folder.metrics_file)))
+            return Outcome(folder.path, folder.results())
+        model = _resumed_model(job, folder) or model or job.new_model()
         team.by_leader(partial(_begin, job, model, folder))
         with _logging_to(folder.log_file) if team.leads else nullcontext():
             for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
@@ -82,22 +86,35 @@ def _entered_by_leader(team: Team, claiming: AbstractContextManager[RunFolder]) 
         yield folder
 
 
+def _resumed_model(job: Job, folder: RunFolder) -> DialogModel | None:
+    if not (checkpoint := job.team.by_leader(folder.first_checkpoint)):
+        return None
+    job.store.findings.include(folder.info().findings)
+    return job.saved_model(folder, checkpoint_weights(checkpoint), checkpoint)
+
+
 def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
-    manifest = job.store.manifest
-    folder.describe(job.recipe, manifest.fingerprints, manifest.subjects["train"])
-    if not folder.checkpoint_file.exists():
+    """The process may die between any two of these steps, and the next attempt then does what is left."""
+    is_new = not folder.first_checkpoint()
+    if is_new or folder.recipe(job.registry).train.keep_photos != job.recipe.train.keep_photos:
+        discard(folder.catalog_folder)
+    folder.describe(
+        job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
+    )
+    if is_new:
         if job.recipe.model.decoders.items and job.recipe.decode.keywords:
             model.assets[TERM_WEIGHTS] = fit_term_weights(
                 job.store.examples("train").at_most(_EXAMPLES_BEHIND_KEYWORDS)
             )
         write_json(folder.assets_file, model.assets)
         write_text(folder.sample_file, "".join(map(_opening, islice(job.store.dialogs("valid"), _SAMPLE_DIALOGS))))
-        for kept, keep in {folder.catalog_folder: _keep_catalog, folder.extractors_folder: _keep_extractors}.items():
-            shutil.rmtree(kept, ignore_errors=True)
-            build_whole(kept, partial(keep, job, model))
+        discard(folder.extractors_folder)
+        build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
+    if not folder.catalog_folder.exists():
+        build_whole(folder.catalog_folder, partial(_keep_catalog, job))
 
 
-def _keep_catalog(job: Job, model: DialogModel, folder: Path) -> None:
+def _keep_catalog(job: Job, folder: Path) -> None:
     if job.recipe.train.keep_photos:
         Catalog.write_with_photos(folder, job.store.catalog.products(), job.store.findings)
     else:
@@ -133,9 +150,9 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         logger.info("Training the reranker's %s model.", name)
         plain = load_recipe(job.recipe, {"model.reranker": None, "train.keep_photos": False}, job.registry)
         subjob = replace(job, recipe=plain)
-        claiming = claim(folder.path / name, plain, job.store.manifest.fingerprints, job.registry)
+        claiming = claim(folder.path / name, plain, job.fingerprints(), job.registry)
         with _entered_by_leader(job.team, claiming) as subfolder:
-            model = subjob.new_model(read_json(folder.assets_file))
+            model = _resumed_model(subjob, subfolder) or subjob.new_model(folder.assets())
             job.team.by_leader(lambda: _begin(subjob, model, subfolder))
             train_phases(subjob, model, subfolder, transform)
         logger.info("Fitting the reranker on validation.")

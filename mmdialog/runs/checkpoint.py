@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from mmdialog.core.errors import blaming
 from mmdialog.runs.tensors import load_tensors, save_tensors, set_weights, weights_of
 
 
@@ -19,6 +20,13 @@ class EpochRecord(BaseModel):
     """The mean of each loss term, and as `loss` their sum per example."""
     valid: dict[str, float]
     phase: str = ""
+
+    @field_validator("train", "valid")
+    @classmethod
+    def _has_a_sum(cls, terms: dict[str, float]) -> dict[str, float]:
+        if "loss" not in terms:
+            raise ValueError("it has no `loss`.")
+        return terms
 
 
 class TrainingState(BaseModel):
@@ -51,7 +59,16 @@ def save_checkpoint(
     save_tensors(file, tensors, {"state": state.model_dump_json()})
 
 
+def checkpoint_weights(file: Path) -> dict[str, Tensor]:
+    return load_tensors(file, "model/")[0]
+
+
 def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, rank: int) -> TrainingState:
+    with blaming(file):
+        return _restore(file, model, optimizer, rank)
+
+
+def _restore(file: Path, model: nn.Module, optimizer: Optimizer, rank: int) -> TrainingState:
     tensors, metadata = load_tensors(file)
     parts: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
     for key, tensor in tensors.items():
@@ -65,6 +82,10 @@ def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, rank: in
         torch.cuda.set_rng_state(random["cuda"])
     moments = {int(part.split("/")[1]): values for part, values in parts.items() if part.startswith("optimizer/")}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
+    # The fused optimiser trusts these shapes, and would write past the end of a smaller tensor.
+    for parameter, state in optimizer.state.items():
+        if any(each.shape != (() if name == "step" else parameter.shape) for name, each in state.items()):
+            raise ValueError("the optimiser's state does not fit the weights")
     return TrainingState.model_validate_json(metadata["state"])
 
 

@@ -1,17 +1,19 @@
 """Finds the folder that a run may write: its own to resume, or a new one. Never another run's."""
 
 import itertools
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import PARTIAL
+from mmdialog.core.files import holds_other_files
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
+from mmdialog.runs.fingerprints import flatten
 from mmdialog.runs.folder import RunFolder
 
 _LOCK = ".lock"
@@ -20,13 +22,17 @@ MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.keep_photos", "
 Differences = dict[str, tuple[Any, Any]]
 
 
+def folder_named(name: str, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> RunFolder:
+    """The first of runs/<name>, runs/<name>-2 and so on that is free or holds these very settings."""
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    folders = (RunFolder(Path("runs") / each) for each in names)
+    return next(each for each in folders if not _holds_other_settings(each, recipe, fingerprints, registry))
+
+
 @contextmanager
 def claim_named(name: str, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Iterator[RunFolder]:
-    """The first of runs/<name>, runs/<name>-2 and so on that is free or holds these very settings."""
-    for number in itertools.count(1):
-        folder = RunFolder(Path("runs") / (name if number == 1 else f"{name}-{number}"))
-        if _holds_other_settings(folder, recipe, fingerprints, registry):
-            continue
+    while True:
+        folder = folder_named(name, recipe, fingerprints, registry)
         with locked(folder.path):
             # Another process may have taken it between the look and the lock.
             if not _holds_other_settings(folder, recipe, fingerprints, registry):
@@ -38,7 +44,7 @@ def claim_named(name: str, recipe: Recipe, fingerprints: dict[str, str], registr
 def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Iterator[RunFolder]:
     """The folder at `path`, if it is free, holds these settings, or differs only by a shorter training."""
     folder = RunFolder(path)
-    if _holds_other_files(folder):
+    if holds_other_files(path, folder.info_file.name):
         raise UserError(f"{path} holds files that are not a run's. Choose an empty or new folder for --out.")
     with locked(path):
         if any(
@@ -60,6 +66,7 @@ def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Re
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     path.mkdir(parents=True, exist_ok=True)
+    refuse_links(path)
     lock = FileLock(path / _LOCK)
     try:
         lock.acquire(blocking=False)
@@ -73,14 +80,23 @@ def locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _holds_other_files(folder: RunFolder) -> bool:
-    if folder.info_file.exists() or not folder.path.exists():
-        return False
-    return any(file.name != _LOCK and file.suffix != PARTIAL for file in folder.path.iterdir())
+def refuse_links(path: Path) -> None:
+    """Writing through a link in someone else's folder could change any file of this user's."""
+    with os.scandir(path) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                raise UserError(
+                    f"{entry.path} is a link, and writing through it could change files elsewhere. "
+                    "Replace it with a copy, or choose another folder with --out."
+                )
+            if entry.is_dir():
+                # A process that holds the folder may just have renamed it.
+                with suppress(FileNotFoundError):
+                    refuse_links(Path(entry.path))
 
 
 def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> bool:
-    if _holds_other_files(folder):
+    if folder.path.is_file() or holds_other_files(folder.path, folder.info_file.name):
         return True
     try:
         return folder.recipe_file.exists() and bool(_differences(folder, recipe, fingerprints, registry))
@@ -89,18 +105,13 @@ def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[
 
 
 def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Differences:
-    old = _flatten({**folder.recipe(registry).as_data(), "the data's fingerprint": folder.info().fingerprints})
-    new = _flatten({**recipe.as_data(), "the data's fingerprint": fingerprints})
+    old, new = flatten(folder.recipe(registry).as_data()), flatten(recipe.as_data())
     pairs = {key: (old.get(key), new.get(key)) for key in {**old, **new} if key not in MAY_CHANGE}
+    # Early runs have no digests of the model's files, and a run no longer needs those that it only started from.
+    saved = folder.info().fingerprints
+    pairs |= {f"the fingerprint of {part}": (saved[part], now) for part, now in fingerprints.items() if part in saved}
     return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def _continues(key: str, old: Any, new: Any) -> bool:
     return key in _MAY_GROW and old is not None and (new is None or new > old)
-
-
-def _flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in tree.items():
-        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat

@@ -5,28 +5,38 @@ import platform
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-from mmdialog.core.errors import UserError
+from mmdialog.core.errors import UserError, blaming
 from mmdialog.core.files import read_json, read_versioned, write_json, write_text
+from mmdialog.core.findings import Findings
+from mmdialog.core.options import blocks_in
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.hub import hub_offline
+from mmdialog.runs.checkpoint import EpochRecord
 from mmdialog.runs.tensors import load_tensors, set_weights
+from mmdialog.scoring.results import Results
 
 FORMAT = 1
+Saved = TypeVar("Saved")
 
 
 class RunInfo(BaseModel):
     format: int = FORMAT
     versions: dict[str, str]
     fingerprints: dict[str, str]
-    """Digests of the catalog and of each split."""
+    """Digests of the catalog, of each split, and of the files that the model names."""
     training_subjects: list[str]
+    findings: Findings = Findings()
+    """A resumed run fits nothing again, so it takes from here what fitting found."""
+    plugins: list[tuple[str, str, str]] = []
+    """The kind, name and origin of each component in the recipe."""
 
 
 class RunFolder:
@@ -51,12 +61,23 @@ class RunFolder:
         self.sample_file = path / "sample.jsonl"
         self.log_file = path / "log.txt"
 
-    def describe(self, recipe: Recipe, fingerprints: dict[str, str], training_subjects: set[str]) -> None:
+    def describe(
+        self,
+        recipe: Recipe,
+        registry: Registry,
+        fingerprints: dict[str, str],
+        training_subjects: set[str],
+        findings: Findings,
+    ) -> None:
         versions = {name: version(name) for name in ("mmdialog", "torch", "timm", "accelerate")}
         info = RunInfo(
             versions={"python": platform.python_version(), **versions},
             fingerprints=fingerprints,
             training_subjects=sorted(training_subjects),
+            findings=findings,
+            plugins=sorted(
+                (*key, registry.origins[key]) for key in {(each.kind, each.type) for each in blocks_in(recipe)}
+            ),
         )
         write_json(self.info_file, info.model_dump())
         self.write_recipe(recipe)
@@ -70,16 +91,50 @@ class RunFolder:
         return read_versioned(self.info_file, RunInfo, FORMAT)
 
     def recipe(self, registry: Registry, overrides: Overrides = ()) -> Recipe:
-        self.info()
-        return load_recipe(self.recipe_file, overrides, registry)
+        missing = [each for each in self.info().plugins if each[:2] not in registry.components]
+        try:
+            return load_recipe(self.recipe_file, overrides, registry)
+        except UserError:
+            if not missing:
+                raise
+            kind, name, origin = missing[0]
+            raise UserError(
+                f"{self.path} needs the {kind} '{name}', from {origin}.\n"
+                "Install a package, name a file with --plugin, or pass a registry that holds the class."
+            ) from None
 
     def model(self, recipe: Recipe, registry: Registry) -> DialogModel:
         """The model at its best validation loss, in evaluation mode. Nothing is downloaded."""
         self.require(self.weights_file)
-        assets: dict[str, Any] = read_json(self.assets_file)
-        model = DialogModel(recipe.model, registry, None, assets)
+        model = self.model_without_weights(recipe, registry)
         set_weights(model, load_tensors(self.weights_file)[0], self.weights_file)
         return model.eval()
+
+    def model_without_weights(self, recipe: Recipe, registry: Registry) -> DialogModel:
+        # An asset may hold a library's configuration, and that may name something on the hub.
+        with blaming(f"{self.assets_file} or {self.recipe_file.name}"), hub_offline():
+            return DialogModel(recipe.model, registry, None, self.assets())
+
+    def assets(self) -> dict[str, Any]:
+        return self._read(self.assets_file, dict[str, Any])
+
+    def history(self) -> list[EpochRecord]:
+        return self._read(self.history_file, list[EpochRecord])
+
+    def results(self) -> Results:
+        return self._read(self.metrics_file, Results)
+
+    def _read(self, file: Path, shape: type[Saved]) -> Saved:
+        with blaming(file):
+            return TypeAdapter(shape).validate_python(read_json(self.require(file)))
+
+    def stage(self, number: int) -> "RunFolder":
+        """In a run with phases, the folder of one stage. The first is 0."""
+        return RunFolder(self.phases_folder / str(number))
+
+    def first_checkpoint(self) -> Path | None:
+        """The checkpoint of the only or the first stage, once there is one."""
+        return next(filter(Path.exists, (self.checkpoint_file, self.stage(0).checkpoint_file)), None)
 
     def weights_digest(self) -> str:
         with self.weights_file.open("rb") as weights:
@@ -87,7 +142,9 @@ class RunFolder:
 
     def swapped_catalogs(self) -> list[Path]:
         """What `catalog index` wrote, oldest first. Each has a catalog and vectors, named as the run's own are."""
-        return sorted((each for each in self.swaps_folder.glob("*") if each.name.isdigit()), key=lambda p: int(p.name))
+        return sorted(
+            (each for each in self.swaps_folder.glob("*") if each.name.isdecimal()), key=lambda p: int(p.name)
+        )
 
     def offered(self) -> "RunFolder":
         """The folder whose catalog the assistant offers."""

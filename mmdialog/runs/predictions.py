@@ -1,12 +1,18 @@
-"""Reads a run's predictions.jsonl."""
+"""A run's predictions.jsonl."""
+
+import json
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from mmdialog.core.files import write_text
 from mmdialog.data.dialog_files import read_records
 from mmdialog.runs.folder import RunFolder
 
 
-class Ranked(BaseModel):
+class Ranked(BaseModel, extra="allow"):
+    """A product's title, price and link pass through."""
+
     id: str
     score: float
 
@@ -22,6 +28,11 @@ class Prediction(BaseModel):
     def candidate_scores(self) -> list[float]:
         """The right candidate's first."""
         return [item.score for item in sorted(self.items, key=lambda item: [item.id] != self.right_items[:1])]
+
+
+def write_predictions(folder: RunFolder, predictions: Iterable[Prediction]) -> None:
+    lines = (json.dumps(each.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n" for each in predictions)
+    write_text(folder.predictions_file, "".join(lines))
 
 
 def read_predictions(folder: RunFolder) -> list[Prediction]:

@@ -20,12 +20,13 @@ def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, 
         partial.write_bytes(save(copies, metadata))
 
 
-def load_tensors(file: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
-    """The file's tensors and its metadata."""
+def load_tensors(file: Path, below: str = "") -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The file's tensors, or those whose names start with `below`, and its metadata."""
     try:
         with safe_open(file, framework="pt") as opened:
             names = opened.keys()
-            return {name: opened.get_tensor(name).clone() for name in names}, opened.metadata() or {}
+            tensors = {name[len(below) :]: opened.get_tensor(name).clone() for name in names if name.startswith(below)}
+            return tensors, opened.metadata() or {}
     except SafetensorError as error:
         raise UserError(f"{file} is damaged ({error}). Copy it again, or train anew.") from None
 

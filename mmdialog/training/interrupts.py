@@ -8,14 +8,15 @@ from types import FrameType
 
 
 @contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """An event that the first Ctrl-C or SIGTERM sets. A second one stops the process at once."""
+def stop_requests(at_once: bool = False) -> Iterator[threading.Event]:
+    """An event that the first Ctrl-C or SIGTERM sets. A second one, or `at_once` the first, interrupts the process."""
     requested = threading.Event()
 
     def request(number: int, frame: FrameType | None) -> None:
-        if requested.is_set():
-            raise KeyboardInterrupt
+        is_urgent = at_once or requested.is_set()
         requested.set()
+        if is_urgent:
+            raise KeyboardInterrupt
 
     # Only the main thread may handle signals.
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()

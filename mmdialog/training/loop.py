@@ -12,7 +12,7 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 
 from mmdialog.core.decoders import Transform
-from mmdialog.core.errors import UserError
+from mmdialog.core.errors import SavedAndStopped, UserError
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
 from mmdialog.core.team import Team
@@ -72,6 +72,10 @@ class Trainer:
         self.steps_per_epoch = math.ceil(len(examples) / options.batch_size)
         self.total_steps = options.epochs * self.steps_per_epoch
         self.total_steps = min(self.total_steps, options.max_steps or self.total_steps)
+        if not 0 <= self.state.step - self._validated_step() <= self.steps_per_epoch:
+            raise UserError(
+                f"{folder.checkpoint_file}: its step does not fit its history. Copy it again, or train anew."
+            )
 
     def train(self, validate: Validate) -> TrainingState:
         with stop_requests() as stop, tracking(self.accelerator), reusing_memory():
@@ -156,7 +160,7 @@ class Trainer:
         self.team.by_leader(lambda: save_checkpoint(self.folder.checkpoint_file, *saved))
         if any(self.team.in_any([stop.is_set()])):
             logger.warning("Stopped and saved at step %s. Repeat the command to resume.", f"{self.state.step:,}")
-            raise KeyboardInterrupt
+            raise SavedAndStopped
 
     def _validated_step(self) -> int:
         return self.state.history[-1].step if self.state.history else 0

@@ -93,6 +93,7 @@ def test_changing_targets_does_not_change_the_predictions(umd_run, tmp_path):
 
 def test_loading_fetches_no_pretrained_weights(tiny_shop, tmp_path, monkeypatch):
     asked, create = [], timm.create_model
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr(
         timm, "create_model", lambda name, pretrained, **more: asked.append(pretrained) or create(name, **more)
     )

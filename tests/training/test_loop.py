@@ -94,7 +94,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(tiny_shop, tmp_path, monkeypatch)
 
     trainer_for(tiny_shop, tmp_path, epochs=1).train(lambda model: {"loss": 1.0})
     monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=r"No space .*checkpoint\.safetensors"):
         trainer_for(tiny_shop, tmp_path, epochs=2).train(lambda model: {"loss": 2.0})
     assert trainer_for(tiny_shop, tmp_path).state.step == 2
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, describe
-from mmdialog.core.files import PARTIAL, read_versioned, write_json
+from mmdialog.core.files import holds_other_files, read_versioned, write_json
 from mmdialog.pipeline.judging.records import FORMAT, Judgement, Sample, Verdicts
 from mmdialog.pipeline.judging.sampling import run_names
 from mmdialog.runs.claiming import locked
@@ -86,7 +86,7 @@ class JudgingFolder:
 @contextmanager
 def claim(path: Path, sample: Sample) -> Iterator[JudgingFolder]:
     """The folder at `path`, for this process alone, if it is new or holds this very sample."""
-    if path.exists() and not (path / _SAMPLE).exists() and any(map(_is_content, path.iterdir())):
+    if holds_other_files(path, _SAMPLE):
         raise UserError(f"{path} holds files but no {_SAMPLE}. Choose an empty or new folder for --out.")
     with locked(path):
         if not (path / _SAMPLE).exists():
@@ -98,10 +98,6 @@ def claim(path: Path, sample: Sample) -> Iterator[JudgingFolder]:
                 "Repeat the command that made it, or choose another folder with --out."
             )
         yield folder
-
-
-def _is_content(file: Path) -> bool:
-    return not file.name.startswith(".") and file.suffix != PARTIAL
 
 
 def _difference(saved: Sample, asked: Sample) -> str:

@@ -17,7 +17,8 @@ _FIX = (
     "a file with several answers to a question belongs in data.references."
 )
 
-VideoId = Annotated[str, Field(min_length=1)]
+VideoId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
+"""It becomes a file's name."""
 
 
 class Record(BaseModel):

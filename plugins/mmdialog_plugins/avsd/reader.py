@@ -78,7 +78,7 @@ class AvsdReader(Reader):
                 turns=tuple(_turns(dialog, references.get(dialog_id, ()))),
                 texts={name: text for name, text in texts.items() if text},
                 streams={name: feature_file(places, dialog.image_id) for name, places in folders.items()},
-            )
+            ).within_limits(f"{file}, dialog {dialog_id}")
 
     def write(self, replies: Mapping[str, str], folder: Path) -> None:
         """Write `submission.json`: the test file, with the replies in place of its answers."""

@@ -22,7 +22,7 @@ class _Answers(NamedTuple):
 
 class _Image(Record):
     id: str
-    name: Annotated[str, Field(pattern=r"^.+_[0-9]+$")]
+    name: Annotated[str, Field(pattern=r"^.+_[0-9]{1,9}$")]
 
 
 class _Annotation(Record):

@@ -39,15 +39,15 @@ class MmdReader(Reader):
         problems = []
         for file in map(Path, files):
             try:
-                records = read_record(file, DialogRecord).root
+                turns = tuple(turns_of(read_record(file, DialogRecord).root, file.stem, photos, self.findings))
+                dialog = Dialog(id=file.stem, turns=turns).within_limits(str(file))
             except UserError as error:
                 self.findings.count("dialog files skipped as unreadable", str(error))
                 problems.append(str(error))
                 continue
-            turns = tuple(turns_of(records, file.stem, photos, self.findings))
             self._mentioned.update(dict.fromkeys(url for turn in turns for url in turn.items + turn.negatives))
             if turns:
-                yield Dialog(id=file.stem, turns=turns)
+                yield dialog
             else:
                 self.findings.count("dialogs left out, as they have no turns", file.name)
         if files and len(problems) == len(files):

@@ -81,3 +81,5 @@ def read_record(file: Path, model: type[_Model]) -> _Model:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "the top level"
         raise UserError(f"{file}: this is not in MMD's format, at {place}: {problem['msg']}.") from None
+    except RecursionError:
+        raise UserError(f"{file}: this is not in MMD's format: it is nested too deeply.") from None

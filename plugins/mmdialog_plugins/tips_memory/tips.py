@@ -1,5 +1,6 @@
 """Style tips: one thing, a thing that goes with it, and how strongly."""
 
+import csv
 import math
 from collections import Counter
 from itertools import pairwise
@@ -10,20 +11,23 @@ from mmdialog.data import normalise_label, read_text
 
 Tip = tuple[str, str, float]
 _MOST_MINED = 5000
+_STRENGTHS = 1e-30, 1e30
+"""Their logarithms are taken in float32."""
 
 
 def read_tips(file: Path) -> list[Tip]:
     """From lines such as `footwear , jacket , 718`."""
     tips = []
     for number, line in enumerate(read_text(file).splitlines(), 1):
-        if not line.strip():
+        if not line.replace(",", "").replace(";", "").strip():
             continue
         try:
-            one, other, cell = map(normalise_label, line.split(","))
-            strength = float(cell)
-        except ValueError:
+            cells = next(csv.reader([line], delimiter=max(",;\t", key=line.count), skipinitialspace=True))
+            one, other, cell = map(normalise_label, cells)
+            strength = float(cell) if one and other else math.nan
+        except (ValueError, csv.Error):
             strength = math.nan
-        if not 0 < strength < math.inf:
+        if not _STRENGTHS[0] < strength < _STRENGTHS[1]:
             raise UserError(f"{file}, line {number}: write a tip as `footwear, jacket, 718`, with a number above 0.")
         tips.append((one, other, strength))
     if not tips:

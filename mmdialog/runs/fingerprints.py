@@ -1,0 +1,28 @@
+"""Digests of the files that a recipe's model names, such as word vectors, so that a changed one is noticed."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from mmdialog.core.recipe import ModelOptions
+from mmdialog.data.cache import content_digest, digest
+
+
+def model_fingerprints(options: ModelOptions) -> dict[str, str]:
+    """By the key that names the file. A folder's digest covers the files directly in it."""
+    fingerprints = {}
+    for key, value in flatten(options.as_data(), "model.").items():
+        # A checked recipe's paths are absolute.
+        if isinstance(value, str) and os.path.isabs(value) and os.path.exists(value):
+            path = Path(value)
+            files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+            fingerprints[key] = digest([content_digest(file) for file in files if file.is_file()])
+    return fingerprints
+
+
+def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`{a: {b: 1}}` as `{a.b: 1}`."""
+    flat: dict[str, Any] = {}
+    for key, value in tree.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
