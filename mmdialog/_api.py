@@ -18,15 +18,27 @@ from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.findings import Findings
 from mmdialog.core.layers import Context, Encoder, Fusion
 from mmdialog.core.options import Dropout, Options, RecipePath
+from mmdialog.core.plugin_loading import hookimpl, load_registry
 from mmdialog.core.reader import Reader
-from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe import (
+    DecodersOptions,
+    HistoryOptions,
+    ModelOptions,
+    Phase,
+    Recipe,
+    ScoreOptions,
+    TrainOptions,
+)
 from mmdialog.core.recipe_loading import load_recipe
-from mmdialog.core.registry import Registry, hookimpl, load_registry
+from mmdialog.core.registry import Registry
 from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, Statistics, TextMetric, Tokens
-from mmdialog.core.setup import Corpus, Setup
+from mmdialog.core.sections import SectionOptions
+from mmdialog.core.setup import Corpus, Setup, WordOptions
+from mmdialog.data.store import Store
 from mmdialog.inference.assistant import Assistant, Reply, ScoredItem
 from mmdialog.inference.loading import load
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.pipeline.checking import build
 from mmdialog.pipeline.evaluating import Outcome, evaluate
 from mmdialog.pipeline.running import run
 
@@ -36,6 +48,7 @@ __all__ = [
     "Corpus",
     "DecodeOptions",
     "Decoder",
+    "DecodersOptions",
     "Dialog",
     "DialogModel",
     "Dropout",
@@ -44,6 +57,7 @@ __all__ = [
     "Example",
     "Findings",
     "Fusion",
+    "HistoryOptions",
     "Hypothesis",
     "Item",
     "ItemDecoder",
@@ -52,9 +66,11 @@ __all__ = [
     "Loss",
     "Memory",
     "Metric",
+    "ModelOptions",
     "NBestLists",
     "Options",
     "Outcome",
+    "Phase",
     "RankingMetric",
     "Reader",
     "Recipe",
@@ -62,17 +78,23 @@ __all__ = [
     "Registry",
     "Reply",
     "Reranker",
+    "ScoreOptions",
     "ScoredItem",
     "ScoringProtocol",
+    "SectionOptions",
     "Setup",
     "Split",
     "Statistics",
+    "Store",
     "TextDecoder",
     "TextMetric",
     "Tokens",
+    "TrainOptions",
     "Transform",
     "Turn",
     "UserError",
+    "WordOptions",
+    "build",
     "did_you_mean",
     "evaluate",
     "hookimpl",

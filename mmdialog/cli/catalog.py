@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mmdialog.cli import shared
+from mmdialog.cli.stopping import stoppable
 
 _table = click.argument("table", type=click.Path(path_type=Path))
 _images = click.option(
@@ -30,20 +31,23 @@ def init(table: Path, images: Path | None) -> None:
 @command.command()
 @click.argument("recipe")
 @shared.overrides
+@shared.plugins
+@stoppable()
 def fetch(recipe: str, overrides: tuple[str, ...]) -> None:
     """Download the catalog's photo URLs into its `images` folder. Run it again to resume."""
-    from mmdialog.core.registry import load_registry
     from mmdialog.pipeline.catalog_fetch import catalog_of, fetch_photos
 
-    click.echo("\n".join(fetch_photos(catalog_of(recipe, overrides, load_registry()))))
+    click.echo("\n".join(fetch_photos(catalog_of(recipe, overrides, shared.registry()))))
 
 
 @command.command()
 @shared.run_folder
 @_table
 @_images
+@shared.plugins
+@stoppable("Repeat the command to start again.")
 def index(run: Path, table: Path, images: Path | None) -> None:
     """Replace a run's products with a table's, without training again."""
     from mmdialog.pipeline.indexing import index_catalog
 
-    click.echo("\n".join(index_catalog(run, table, images)))
+    click.echo("\n".join(index_catalog(run, table, images, shared.registry())))

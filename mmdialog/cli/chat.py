@@ -11,6 +11,7 @@ from mmdialog.cli import shared
 @click.command("chat")
 @shared.run_folder
 @shared.overrides
+@shared.plugins
 def command(run: Path, overrides: tuple[str, ...]) -> None:
     """Talk to a run in the terminal.
 
@@ -23,4 +24,4 @@ def command(run: Path, overrides: tuple[str, ...]) -> None:
         from mmdialog.terminal.chat import Chat
         from mmdialog.terminal.screen import Screen
 
-        Chat(load(run, overrides), openings_of(run), Screen()).run(run.resolve().name)
+        Chat(load(run, overrides, registry=shared.registry()), openings_of(run), Screen()).run(run.resolve().name)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from mmdialog.cli.stopping import stoppable
+
 
 @click.command("features")
 @click.argument("videos", type=click.Path(path_type=Path))
@@ -15,6 +17,7 @@ import click
 @click.option("--size", type=click.IntRange(8, 1024), help="The side of the model's input. Default: its own.")
 @click.option("--whole-frame", is_flag=True, help="Squeeze each frame into that square, instead of cropping it.")
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True, help="For the model.")
+@stoppable()
 def command(
     videos: Path,
     out: Path,

@@ -19,6 +19,7 @@ from mmdialog.cli import (
     predict,
     recipes,
     run,
+    schema,
     score,
     serve,
     study,
@@ -53,20 +54,10 @@ def main() -> None:
         sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 
 
-for module in (
-    run,
-    check,
-    evaluate,
-    predict,
-    chat,
-    serve,
-    score,
-    study,
-    compare,
-    judge,
-    catalog,
-    features,
-    plugins,
-    recipes,
+for modules in (
+    (run, check, evaluate, study, compare, score, judge),
+    (predict, chat, serve, catalog, features),
+    (plugins, recipes, schema),
 ):
-    main.add_command(module.command)
+    for module in modules:
+        main.add_command(module.command)

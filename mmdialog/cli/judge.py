@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @click.option("--summary", "only_summary", is_flag=True, help="Print the results so far, and serve no page.")
 @shared.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@shared.plugins
 def command(
     runs: tuple[Path, ...],
     size: int,
@@ -61,7 +62,6 @@ def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str,
     from mmdialog.web import require_web_extra
 
     require_web_extra()
-    from mmdialog.core.registry import load_registry
     from mmdialog.pipeline.judging.folder import claim
     from mmdialog.pipeline.judging.sampling import draw_sample
     from mmdialog.pipeline.judging.summary import named_in_reverse, summarise
@@ -69,7 +69,7 @@ def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str,
     from mmdialog.web.server import listen, serve, url_of
 
     with listen(host, port) as listener:
-        sample, photo_files = draw_sample(runs, size, seed, load_registry())
+        sample, photo_files = draw_sample(runs, size, seed, shared.registry())
         with claim(out, sample) as folder:
             reverse, app = named_in_reverse(folder, runs), judging_app(folder, photo_files, host)
             click.echo(f"Judge {len(sample.pairs):,} pairs at {url_of(listener)}", err=True)

@@ -4,16 +4,18 @@ from pathlib import Path
 
 import click
 
+from mmdialog.cli import shared
+
 
 @click.command("recipes")
 @click.argument("name", required=False)
+@shared.plugins
 def command(name: str | None) -> None:
     """List the shipped recipes, or print one."""
     from mmdialog.core.recipe_loading import find_recipe
-    from mmdialog.core.registry import load_registry
     from mmdialog.reports.tables import TextTable, print_table
 
-    registry = load_registry()
+    registry = shared.registry()
     if name:
         click.echo(find_recipe(name, registry, Path()).read_bytes(), nl=False)
         return

@@ -26,6 +26,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @shared.trust_metric_code
 @shared.as_json
+@shared.plugins
 def command(
     hypotheses: Path, references: Path, protocol: str, metrics: tuple[str, ...], trust_metric_code: bool, as_json: bool
 ) -> None:
@@ -34,11 +35,10 @@ def command(
     Each file is an AVSD file, a run's predictions.jsonl, the output of `mmdialog predict`, JSONL dialogs, or plain
     text with one answer a line. Answers are matched by id wherever both files have one.
     """
-    from mmdialog.core.registry import load_registry
     from mmdialog.scoring.answer_files import read_pairs
     from mmdialog.scoring.scorer import Scoring
 
-    registry = load_registry()
+    registry = shared.registry()
     named = [_metric_options(name, registry) for name in dict.fromkeys(metrics)]
     # A metric that the protocol has already keeps the protocol's settings.
     own = [block["type"] for block in getattr(registry.find("protocol", protocol), "metrics", ())]

@@ -12,6 +12,7 @@ from mmdialog.cli import shared
 @shared.overrides
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@shared.plugins
 def command(run: Path, overrides: tuple[str, ...], host: str, port: int) -> None:
     """Talk to a run on a local page, or through its JSON API.
 
@@ -27,7 +28,7 @@ def command(run: Path, overrides: tuple[str, ...], host: str, port: int) -> None
     from mmdialog.web.worker import Worker
 
     run = run.resolve()  # Errors are kept from clients by the absolute paths in them.
-    with Worker(load(run, overrides)) as worker:
+    with Worker(load(run, overrides, registry=shared.registry())) as worker:
         openings = openings_of(run)
         worker.warm_up(openings)
         app = chat_app(worker, run.name, openings, host)

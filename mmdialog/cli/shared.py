@@ -6,14 +6,36 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from mmdialog.core.registry import Registry
     from mmdialog.pipeline.evaluating import Outcome
 
+_PLUGIN_FILES = "mmdialog.plugin_files"
 overrides = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
 run_folder = click.argument("run", type=click.Path(path_type=Path))
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 trust_metric_code = click.option(
     "--trust-metric-code", is_flag=True, help="Let metrics of the `evaluate` library download and run their code."
 )
+plugins = click.option(
+    "--plugin",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    expose_value=False,
+    callback=lambda context, _, files: context.meta.setdefault(_PLUGIN_FILES, files),
+    help="Also load this Python file as a plugin. Repeatable.",
+)
+
+
+def plugin_files() -> tuple[str, ...]:
+    files: tuple[str, ...] = click.get_current_context().meta[_PLUGIN_FILES]
+    return files
+
+
+def registry() -> "Registry":
+    """The installed plugins, and those of `--plugin`."""
+    from mmdialog.core.plugin_loading import load_registry
+
+    return load_registry(plugin_files())
 
 
 def print_outcome(outcome: "Outcome") -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mmdialog.cli import compare, shared
+from mmdialog.cli.stopping import stoppable
 
 
 def _seeds(context: click.Context, parameter: click.Parameter, text: str | None) -> list[int]:
@@ -24,6 +25,8 @@ def _seeds(context: click.Context, parameter: click.Parameter, text: str | None)
 @compare.by_tag_option
 @compare.format_option
 @shared.trust_metric_code
+@shared.plugins
+@stoppable()
 def command(
     file: str,
     overrides: tuple[str, ...],
@@ -42,13 +45,12 @@ def command(
     FILE is a study file or a shipped name, such as studies/umd-table2. Overrides apply to every run. The same command
     again resumes.
     """
-    from mmdialog.core.registry import load_registry
     from mmdialog.pipeline.study_files import load_study
     from mmdialog.pipeline.studying import compare_study, run_study, state_of
     from mmdialog.reports.comparison import print_comparison
     from mmdialog.reports.tables import TextTable, print_table
 
-    registry = load_registry()
+    registry = shared.registry()
     study = load_study(file, overrides, registry, seeds, out)
     if listing:
         rows = [

@@ -66,6 +66,9 @@ class Decoder(Component, Preparable, ABC):
 class TextDecoder(Decoder):
     """Writes a reply's text, in whatever tokens it likes."""
 
+    texts: tuple[str, ...] = ()
+    """The dialog's named texts that it reads by itself."""
+
     @abstractmethod
     def collate(self, examples: Sequence[Example]) -> Any:
         """CPU tensors for `loss` and `log_prob`; or, when the examples have no target, for `generate`."""

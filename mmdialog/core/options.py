@@ -1,6 +1,8 @@
 """Strict options: the base of every recipe section and of every component's settings."""
 
 import builtins
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -29,7 +31,7 @@ def _absolute(value: Any) -> Any:
     if not isinstance(value, str | Path):
         return value
     folder = value.folder if isinstance(value, Stated) else Path.cwd()
-    return (folder / Path(value).expanduser()).resolve()
+    return Path(os.path.realpath(folder / os.path.expanduser(value)))
 
 
 RecipePath = Annotated[Path, BeforeValidator(_absolute)]
@@ -95,3 +97,13 @@ class Block(Options):
         except UserError as error:
             raise refuse(str(error), "type") from None
         return chosen
+
+
+def blocks_in(value: object) -> Iterator[Block]:
+    """Each component's options within a recipe, or within any part of one."""
+    if isinstance(value, Block):
+        yield value
+    if isinstance(value, Options | dict):
+        value = tuple(dict(value).values())
+    for each in value if isinstance(value, tuple | list) else ():
+        yield from blocks_in(each)

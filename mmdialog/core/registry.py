@@ -1,28 +1,23 @@
-"""The registry of components and recipes, and the pluggy hook that fills it."""
+"""The registry of components and recipes."""
 
-import logging
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
-
-import pluggy
 
 from mmdialog.core.component import Component
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.options import Block
 
-PROJECT = "mmdialog"
-hookimpl = pluggy.HookimplMarker(PROJECT)
-logger = logging.getLogger(__name__)
-
 
 class Registry:
     """Components by kind and name; recipes and studies by name. It is passed around, never global."""
 
-    def __init__(self) -> None:
+    def __init__(self, origin: str = "") -> None:
         self.components: dict[tuple[str, str], type[Component]] = {}
+        self.origins: dict[tuple[str, str], str] = {}
+        """Where each component came from, in words that tell a user what to install."""
         self.recipes: dict[str, Path] = {}
         self.studies: dict[str, Path] = {}
+        self._origin = origin
 
     def add(self, *components: type[Component]) -> None:
         """Make components available under the default of their `Options.type`."""
@@ -30,13 +25,8 @@ class Registry:
             name = component.Options.model_fields["type"].default
             if not isinstance(name, str):
                 raise TypeError(f'{component.__name__}.Options needs a name: `type: Literal["x"] = "x"`')
-            kind = component.Options.kind
-            holder = self.components.setdefault((kind, name), component)
-            if holder is not component:
-                raise UserError(
-                    f"Both {holder.__module__} and {component.__module__} provide the {kind} '{name}'. "
-                    "Uninstall or rename one."
-                )
+            origin = self._origin or f"the class {component.__name__} that a program added to its registry"
+            self._add((component.Options.kind, name), component, origin)
 
     def add_recipes(self, folder: Path) -> None:
         """Make each YAML file below `folder` available under its relative path, without the suffix.
@@ -44,10 +34,13 @@ class Registry:
         Those below its `studies` folder are studies.
         """
         for file in sorted(folder.rglob("*.yaml")):
-            name = file.relative_to(folder).with_suffix("").as_posix()
-            shelf = self.studies if name.startswith("studies/") else self.recipes
-            if (holder := shelf.setdefault(name, file)) != file:
-                raise UserError(f"Both {holder} and {file} provide the recipe '{name}'. Rename one.")
+            self._add_recipe(file.relative_to(folder).with_suffix("").as_posix(), file)
+
+    def include(self, other: "Registry") -> None:
+        for key, component in other.components.items():
+            self._add(key, component, other.origins[key])
+        for name, file in (other.recipes | other.studies).items():
+            self._add_recipe(name, file)
 
     def names(self, kind: str) -> list[str]:
         return sorted(name for each_kind, name in self.components if each_kind == kind)
@@ -62,27 +55,17 @@ class Registry:
         constructor: Any = self.find(options.kind, options.type)
         return constructor(options, *arguments)
 
+    def _add(self, key: tuple[str, str], component: type[Component], origin: str) -> None:
+        holder = self.components.get(key, component)
+        # Running a notebook's cell again makes a new class of the same name, which takes the old one's place.
+        if (holder.__module__, holder.__qualname__) != (component.__module__, component.__qualname__):
+            raise UserError(
+                f"Both {holder.__module__} and {component.__module__} provide the {key[0]} '{key[1]}': "
+                f"{self.origins[key]}, and {origin}. Uninstall or rename one."
+            )
+        self.components[key], self.origins[key] = component, origin
 
-class _Hooks:
-    @pluggy.HookspecMarker(PROJECT)
-    def mmdialog_register(self, registry: Registry) -> None:
-        """Add the plugin's components and recipes to the registry."""
-
-
-def load_registry() -> Registry:
-    """A new registry that holds every installed plugin. One that cannot load is named and skipped."""
-    manager = pluggy.PluginManager(PROJECT)
-    manager.add_hookspecs(_Hooks)
-    # pluggy's own loader stops at the first broken plugin, and drops one whose name is taken.
-    for entry in entry_points(group=PROJECT):
-        try:
-            manager.register(entry.load(), name=entry.value)
-        except Exception as error:
-            logger.warning("Skipped the plugin %s: %s: %s", entry.value, type(error).__name__, error)
-    try:
-        manager.check_pending()
-    except pluggy.PluginValidationError as error:
-        raise UserError(f"A plugin has an {error}. The hook's name is mmdialog_register.") from None
-    registry = Registry()
-    manager.hook.mmdialog_register(registry=registry)
-    return registry
+    def _add_recipe(self, name: str, file: Path) -> None:
+        shelf = self.studies if name.startswith("studies/") else self.recipes
+        if (holder := shelf.setdefault(name, file)) != file:
+            raise UserError(f"Both {holder} and {file} provide the recipe '{name}'. Rename one.")

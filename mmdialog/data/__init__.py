@@ -6,6 +6,7 @@ from mmdialog.data.cache import generated_folder
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_table import read_catalog
 from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.examples import batched
 from mmdialog.data.history import question_of
 from mmdialog.data.photos import open_photo
 from mmdialog.data.text import ngram_counts, normalise_label, read_text
@@ -13,6 +14,7 @@ from mmdialog.data.vocabulary import search_terms
 
 __all__ = [
     "CatalogOptions",
+    "batched",
     "generated_folder",
     "ngram_counts",
     "normalise_label",

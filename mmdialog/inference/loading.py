@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from mmdialog.core.decoders import LogProbs, Reranker
-from mmdialog.core.errors import UserError
+from mmdialog.core.errors import UserError, blaming
 from mmdialog.core.files import read_json
+from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, parse_overrides
-from mmdialog.core.registry import Registry, load_registry
+from mmdialog.core.registry import Registry
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.store import Store
 from mmdialog.inference.assistant import Assistant
@@ -43,10 +44,11 @@ def open_assistant(
     reranker: Reranker | None = None
     if rerank and recipe.model.reranker:
         reranker = registry.build(recipe.model.reranker)
-        reranker.restore(
-            read_json(run.require(run.reranker_file)),
-            lambda name: open_log_probs(RunFolder(run.path / name), recipe, registry, store),
-        )
+        with blaming(run.reranker_file):
+            reranker.restore(
+                read_json(run.require(run.reranker_file)),
+                lambda name: open_log_probs(RunFolder(run.path / name), recipe, registry, store),
+            )
     clips = ClipReader(run.extractors_folder, [name for kind, name, _ in model.sources() if kind == "stream"])
     if store:
         model.prepare(store)
@@ -54,7 +56,8 @@ def open_assistant(
     offered = run.offered()
     assistant = Assistant(model, Catalog(offered.catalog_folder), recipe.decode, reranker, clips)
     if offered.vectors_file.exists():
-        assistant.search.restore(offered.vectors_file, run.weights_digest())
+        with blaming(offered.vectors_file):
+            assistant.search.restore(offered.vectors_file, run.weights_digest())
     return assistant
 
 

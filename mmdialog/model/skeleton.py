@@ -98,6 +98,8 @@ class DialogModel(nn.Module):
             yield Source("text", self.options.history.first, "model.history.first")
         if self.grounding:
             yield from self.grounding.sources()
+        if self.text:
+            yield from (Source("text", name, "model.decoders.text.texts") for name in self.text.texts)
 
     def prepare(self, corpus: Corpus) -> None:
         """Let every component check the data and fill its caches."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
-from mmdialog.core.registry import load_registry
+from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.catalog_options import CatalogOptions
@@ -17,9 +17,9 @@ from mmdialog.runs.claiming import locked
 from mmdialog.runs.folder import RunFolder
 
 
-def index_catalog(run: Path, table: Path, images: Path | None) -> list[str]:
+def index_catalog(run: Path, table: Path, images: Path | None, registry: Registry) -> list[str]:
     """Have the run offer the table's products from now on. Returns lines that say what was found."""
-    registry, folder, findings = load_registry(), RunFolder(run), Findings()
+    folder, findings = RunFolder(run), Findings()
     recipe = folder.recipe(registry)
     if not recipe.model.decoders.items:
         raise UserError(f"{run} was not trained to show products, so it has no catalog to replace.")

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from mmdialog.core.dialog import examples_of, next_reply
-from mmdialog.core.errors import UserError, describe
-from mmdialog.core.files import read_json
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import checked_record, read_json
 from mmdialog.data.dialog_files import json_records, read_dialogs
 from mmdialog.data.text import read_text
 
@@ -144,9 +143,9 @@ def _json_answers(file: Path, text: str) -> Iterable[_Answer]:
     record = first[0] if isinstance(first, list) and first else first
     keys = record if isinstance(record, dict) else {}
     if "dialogs" in keys:
-        return _avsd_answers(_checked(_AvsdFile, read_json(file), file))
+        return _avsd_answers(checked_record(read_json(file), _AvsdFile, file))
     if "annotations" in keys:
-        return _coco_answers(_checked(_CocoFile, read_json(file), file), file)
+        return _coco_answers(checked_record(read_json(file), _CocoFile, file), file)
     return _dialog_answers(file) if "turns" in keys else _predicted_answers(file)
 
 
@@ -188,21 +187,9 @@ class _CocoFile(_Record):
     annotations: list[_CocoCaption]
 
 
-R = TypeVar("R", bound=_Record)
-
-
-def _checked(model: type[R], value: Any, place: Path | str) -> R:
-    if not isinstance(value, dict):
-        raise UserError(f"{place}: this should be a JSON object with the keys {', '.join(model.model_fields)}.")
-    try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        raise UserError(f"{place}: {describe(error)}") from None
-
-
 def _predicted_answers(file: Path) -> Iterator[_Answer]:
     for _, place, record in json_records(file):
-        prediction = _checked(_Prediction, record, place)
+        prediction = checked_record(record, _Prediction, place)
         text = prediction.text or ""
         references = (text,) if prediction.references is None else prediction.references
         turn = re.fullmatch(r"(.*):(0|[1-9][0-9]{0,8})", prediction.id)

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from mmdialog.core.errors import UserError, describe, first_problem
 from mmdialog.core.files import replacing
+from mmdialog.nn.backbone import create_timm_model
 from mmdialog.nn.precision import inference
 from mmdialog.video.clips import Picture, Scaler
 from mmdialog.video.extracting import Rows, content_digest
@@ -80,7 +81,7 @@ def load_network(settings: AppearanceSettings, file: Path, device: str = "cpu") 
 def _create(settings: AppearanceSettings, pretrained: bool) -> nn.Module:
     config = timm.get_pretrained_cfg(settings.model)
     sized: dict[str, Any] = {"img_size": settings.size} if config and config.fixed_input_size else {}
-    network: Any = timm.create_model(settings.model, pretrained, num_classes=0, **sized)
+    network: Any = create_timm_model(settings.model, pretrained, num_classes=0, **sized)
     return network.to(memory_format=torch.channels_last).eval()  # type: ignore[no-any-return]
 
 

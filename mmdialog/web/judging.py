@@ -1,6 +1,5 @@
 """The judging page's server. The browser knows replies only as A and B, and photos only by number."""
 
-import io
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +7,10 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Response
 from pydantic import BaseModel
 
-from mmdialog.core.errors import UserError
 from mmdialog.data.cache import digest
-from mmdialog.data.photos import open_photo
 from mmdialog.pipeline.judging.folder import JudgingFolder
 from mmdialog.pipeline.judging.records import JudgeName, Message, Pair, Verdicts, reversed_if
-from mmdialog.web.server import local_app
+from mmdialog.web.server import encoded_photo, local_app
 
 logger = logging.getLogger(__name__)
 
@@ -73,12 +70,6 @@ def judging_app(folder: JudgingFolder, photo_files: Mapping[str, str], host: str
     def photo(number: int) -> Response:
         if number not in numbered_files:
             raise HTTPException(404, "There is no such photo.")
-        thumbnail = io.BytesIO()
-        try:
-            open_photo(numbered_files[number], _THUMBNAIL_SIZE).save(thumbnail, "JPEG", quality=90)
-        except UserError as error:
-            logger.warning("%s", error)
-            raise HTTPException(404, "This photo cannot be read.") from None
-        return Response(thumbnail.getvalue(), media_type="image/jpeg")
+        return Response(encoded_photo(numbered_files[number], _THUMBNAIL_SIZE), media_type="image/jpeg")
 
     return app

@@ -5,15 +5,19 @@ from typing import Literal
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from mmdialog import Context, Encoded, Registry, Setup, hookimpl
 from mmdialog.nn import attend
 
+_SHARPNESS = 5.0
+"""Unbounded scores settle early on one place, after which the others get no gradient."""
+
 
 class PointingContext(Context):
-    """The last utterance, joined with the one that it attends to by place and by content.
+    """The last utterance, joined with the one at the place that it names, and with the mean of them all.
 
-    k_i = W u_i + P(i) + Q(n - i);  alpha = softmax_i(k_i . W_q u_n);  c = MLP([u_n; sum_i alpha_i u_i])
+    alpha = softmax_i(s cos(P(i) + Q(n - i), W u_n));  c = MLP([u_n; sum_i alpha_i u_i; mean_i u_i])
     """
 
     class Options(Context.Options):
@@ -25,9 +29,8 @@ class PointingContext(Context):
     def __init__(self, options: Options, setup: Setup, utterance_width: int) -> None:
         super().__init__(options, setup, utterance_width)
         self.query = nn.Linear(utterance_width, options.attention)
-        self.keys = nn.Linear(utterance_width, options.attention)
         self.from_start, self.from_end = (nn.Embedding(options.places, options.attention) for _ in range(2))
-        joined = 2 * utterance_width
+        joined = 3 * utterance_width
         self.mix = nn.Sequential(nn.Linear(joined, joined), nn.GELU(), nn.Linear(joined, self.width))
         self.direct = nn.Linear(joined, self.width, bias=False)
 
@@ -37,9 +40,9 @@ class PointingContext(Context):
         last = utterances.vector.index_select(0, index.gather(1, ends)[:, 0])
         steps, furthest = torch.arange(index.shape[1], device=index.device), self.from_start.num_embeddings - 1
         places = self.from_start(steps.clamp(max=furthest)) + self.from_end((ends - steps).clamp(0, furthest))
-        keys = self.keys(history) + places
-        pointed = attend((keys * self.query(last)[:, None]).sum(dim=-1) / keys.shape[-1] ** 0.5, history, mask)
-        joined = torch.cat([last, pointed.vector.to(last.dtype)], dim=-1)
+        cosines = (normalize(places, dim=-1) * normalize(self.query(last), dim=-1)[:, None]).sum(dim=-1)
+        pointed, mean = attend(_SHARPNESS * cosines, history, mask), attend(torch.zeros_like(cosines), history, mask)
+        joined = torch.cat([last, pointed.vector.to(last.dtype), mean.vector.to(last.dtype)], dim=-1)
         return Encoded(self.direct(joined) + self.mix(joined), weights=pointed.weights, mask=mask)
 
 

@@ -72,8 +72,12 @@ def avsd_with_streams(folder: Path, splits: Path) -> list[str]:
     return [*files, f"data.features={folder / 'features'}"]
 
 
-def avsd_shaped(folder: Path, dialogs: int = 130) -> list[str]:
+def avsd_shaped(folder: Path) -> list[str]:
     """Overrides for the `dstc7` recipes that need no AVSD download: random words, and I3D-sized streams."""
+    return avsd_with_streams(folder, avsd_shaped_splits(folder, 130))
+
+
+def avsd_shaped_splits(folder: Path, dialogs: int) -> Path:
     random = np.random.default_rng(0)
 
     def words(most):
@@ -87,4 +91,4 @@ def avsd_shaped(folder: Path, dialogs: int = 130) -> list[str]:
             for number in range(count)
         ]
         (splits / f"{split}.json").write_text(json.dumps({"dialogs": videos}), encoding="utf-8")
-    return avsd_with_streams(folder, splits)
+    return splits

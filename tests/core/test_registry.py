@@ -5,6 +5,17 @@ import pytest
 
 from mmdialog import Fusion, UserError, load_registry
 
+PLUGIN = """
+from typing import Literal
+from mmdialog import Fusion, hookimpl
+class Mine(Fusion):
+    class Options(Fusion.Options):
+        type: Literal["mine"] = "mine"
+@hookimpl
+def mmdialog_register(registry):
+    registry.add(Mine)
+"""
+
 
 class Impostor(Fusion):
     class Options(Fusion.Options):
@@ -26,7 +37,7 @@ def test_two_claims_to_one_name_are_an_error_that_names_both(registry):
 
 def test_a_broken_plugin_is_named_and_breaks_nothing_else(monkeypatch, caplog):
     installed = [EntryPoint("mfb", "no_such_package", "mmdialog"), *entry_points(group="mmdialog")]
-    monkeypatch.setattr("mmdialog.core.registry.entry_points", lambda group: installed)
+    monkeypatch.setattr("mmdialog.core.plugin_loading.entry_points", lambda group: installed)
     assert "mfb" in load_registry().names("fusion")
     assert "no_such_package" in caplog.text
 
@@ -34,3 +45,36 @@ def test_a_broken_plugin_is_named_and_breaks_nothing_else(monkeypatch, caplog):
 def test_registries_share_nothing(registry):
     registry.components.clear()
     assert load_registry().names("fusion")
+
+
+def test_a_plugin_that_fails_halfway_through_registering_leaves_nothing_behind(monkeypatch, caplog, tmp_path):
+    (tmp_path / "halfway.py").write_text(PLUGIN + "    1 / 0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    installed = [EntryPoint("halfway", "halfway", "mmdialog"), *entry_points(group="mmdialog")]
+    monkeypatch.setattr("mmdialog.core.plugin_loading.entry_points", lambda group: installed)
+    fusions = load_registry().names("fusion")
+    assert ("mfb" in fusions, "mine" in fusions) == (True, False)
+    assert "halfway: ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (PLUGIN.replace('"mine"', '"mfb"'), "the package mmdialog, and the plugin file mine.py"),
+        (PLUGIN.replace("@hookimpl", ""), "no function `mmdialog_register"),
+        (PLUGIN.replace("mmdialog_register", "mmdialog_registr"), "unknown hook 'mmdialog_registr'"),
+        ("x = 1\nimport nothing_of_that_name", r"mine\.py, line 2: ModuleNotFoundError"),
+        ("def (", r"SyntaxError.*line 1"),
+    ],
+)
+def test_a_plugin_file_that_cannot_be_used_is_an_error(tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(UserError, match=message):
+        load_registry([tmp_path / "mine.py"])
+
+
+def test_a_class_that_is_defined_again_replaces_the_first(registry):
+    for _ in range(2):
+        exec(PLUGIN, cell := {"__name__": "__main__"})
+        registry.add(cell["Mine"])
+    assert registry.find("fusion", "mine") is cell["Mine"]

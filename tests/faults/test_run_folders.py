@@ -71,6 +71,12 @@ DAMAGE = [
     ("weights.safetensors", halve, answer),
     ("reverse/weights.safetensors", Path.unlink, answer),
     ("reranker.json", halve, answer),
+    ("reranker.json", write("{}"), answer),
+    (
+        "product_vectors.safetensors",
+        edit_tensors(lambda tensors, _: tensors.update(other=tensors.pop("vectors"))),
+        answer,
+    ),
     ("product_vectors.safetensors", halve, answer),
     ("catalog/products.bin", halve, answer),
     ("catalog/products.bin", write(""), answer),

@@ -83,10 +83,10 @@ def test_another_catalog_is_swapped_in_and_survives_further_training(run, tmp_pa
         mmdialog.run("umd", [*overrides, "train.epochs=3"], folder)
 
 
-def test_a_bad_table_leaves_the_catalog_as_it_was(run, tmp_path, avsd_run):
+def test_a_bad_table_leaves_the_catalog_as_it_was(run, tmp_path, avsd_run, registry):
     (tmp_path / "new.csv").write_text(NEW_TABLE.replace("fez,", "kilt,", 1))
     with pytest.raises(UserError, match="already on line 2"):
-        index_catalog(run[0], tmp_path / "new.csv", None)
+        index_catalog(run[0], tmp_path / "new.csv", None, registry)
     assert len(mmdialog.load(run[0]).catalog) == 9
     with pytest.raises(UserError, match="not trained to show products"):
-        index_catalog(avsd_run.folder, tmp_path / "new.csv", None)
+        index_catalog(avsd_run.folder, tmp_path / "new.csv", None, registry)

@@ -31,7 +31,10 @@ class Letters(evaluate.Metric):
 """
 
 
-@pytest.fixture(autouse=True, scope="module")
+pytestmark = pytest.mark.usefixtures("offline")
+
+
+@pytest.fixture(scope="module")
 def offline(tmp_path_factory):
     import evaluate
 

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from mmdialog import Findings, UserError
+from mmdialog.data import search_terms
 from mmdialog_plugins.shop import drawing, garments
 from mmdialog_plugins.shop.reader import ShopReader
 
@@ -183,7 +184,7 @@ def test_a_small_catalog_of_anything_is_shared_by_the_splits(tmp_path):
     rows = product(["Teapot", "Mug"], ["Blue", "Navy Blue", "White", "Green", "Ochre"], ["Matte", "Glossy"])
     columns = {"taxonomy": ["kind"], "attributes": ["glazeColour", "finish"]}
     small = Shop(dialogs=200, catalog=table(tmp_path, "kind,glazeColour,finish", rows, **columns))
-    assert small.tags() == {"request", "browse", "question"}
+    assert small.tags() == {"request", "browse", "question", "change", "more", "alike", "chat"}
     assert "every split uses all 20" in small.report
     assert "no 'photo' turns" in small.report
     assert any("glaze colour" in user.text for _, user, _, _ in small.exchanges("question"))
@@ -191,6 +192,27 @@ def test_a_small_catalog_of_anything_is_shared_by_the_splits(tmp_path):
         wanted = {word for word in ("teapot", "mug", "blue", "matte", "glossy") if word in user.text.lower()}
         if target.attributes["glazecolour"] == "blue" and "blue" in wanted:
             assert not any(wanted <= {*each.taxonomy, *each.description.split()} for each in others)
+
+
+def test_titles_alone_are_enough_and_a_name_fits_only_its_product(tmp_path):
+    titles = ["Hoodie", "Hoodie with Pocket", "Oak stool", "Oak table", "Pine table", "Brass lamp"]
+    named = Shop(dialogs=100, catalog=table(tmp_path, "name", [[each] for each in titles], title="name"))
+    asked = set()
+    for _, user, _, (target, *others) in named.exchanges("named"):
+        said = set(search_terms(user.text)) & set(search_terms(target.title))
+        asked.add(target.title)
+        assert said == set(search_terms(target.title)) or not any(said <= set(search_terms(o.title)) for o in others)
+    assert asked == set(titles)
+
+
+def test_a_change_of_mind_keeps_the_kind_and_nobody_asks_for_an_unknown_value(tmp_path):
+    rows = product(["Teapot", "Mug"], ["Blue", "White", "Green", "NA", '"Red, Ochre"'], "abc")
+    shop = Shop(dialogs=200, catalog=table(tmp_path, "kind,glaze,n", rows, taxonomy=["kind"], attributes=["glaze"]))
+    assert "change" in shop.tags()
+    for shown, user, _, (target, *_) in shop.exchanges("change"):
+        assert {each.taxonomy for each in shown} == {target.taxonomy}
+        assert sum(value in user.text.lower() for value in target.attributes["glaze"].split(", ")) == 1
+        assert target.attributes["glaze"] != "na"
 
 
 def test_a_catalog_with_too_little_variety_is_refused(tmp_path):
@@ -208,7 +230,18 @@ def test_real_products_with_photos(real_data):
         "attributes": ["baseColour", "gender"],
     }
     fashion = Shop(dialogs=100, catalog=catalog)
-    assert fashion.tags() == {"request", "browse", "position", "photo", "question"}
+    assert fashion.tags() == {
+        "request",
+        "browse",
+        "position",
+        "photo",
+        "question",
+        "named",
+        "change",
+        "more",
+        "alike",
+        "chat",
+    }
     assert not fashion.used("train") & fashion.used("test")
     for _, user, _, candidates in fashion.exchanges("photo"):
         assert all(each.photo for each in candidates)
@@ -218,4 +251,4 @@ def test_real_products_with_photos(real_data):
 
 def test_real_products_without_photos(real_data):
     catalog = {"path": real_data / "simmc/catalog.csv", "taxonomy": ["type"], "attributes": ["color", "brand", "price"]}
-    assert Shop(dialogs=100, catalog=catalog).tags() == {"request", "browse", "position", "question"}
+    assert Shop(dialogs=100, catalog=catalog).tags() >= {"request", "browse", "position", "question"}

@@ -32,16 +32,14 @@ def test_the_contrastive_loss_is_over_own_candidates_and_over_the_batchs():
     assert_close(ranker.loss({"context": Encoded(c)}, targets)["ranking"].total, expected)
 
 
-def test_the_last_utterance_points_by_place_and_content():
+def test_the_last_utterance_points_by_place():
     context = scrambled(PointingContext(PointingContext.Options(width=4, attention=4, places=3), setup_for(), 3))
     utterances, histories = torch.randn(5, 3, dtype=torch.float64), [[4, 1, 1, 2], [3], [2, 0]]
     for vector, history in zip(context(Encoded(utterances), *pad_ids(histories)).vector, histories, strict=True):
         u, start, end = utterances[history], context.from_start.weight, context.from_end.weight
-        keys = [
-            plain.affine(context.keys, u[i]) + start[min(i, 2)] + end[min(len(u) - 1 - i, 2)] for i in range(len(u))
-        ]
-        alpha = plain.softmax([key @ plain.affine(context.query, u[-1]) / 2 for key in keys])
-        joined = torch.cat([u[-1], plain.weighted_sum(alpha, u)])
+        keys = [start[min(i, 2)] + end[min(len(u) - 1 - i, 2)] for i in range(len(u))]
+        alpha = plain.softmax([5 * torch.cosine_similarity(key, plain.affine(context.query, u[-1]), 0) for key in keys])
+        joined = torch.cat([u[-1], plain.weighted_sum(alpha, u), u.mean(dim=0)])
         assert_close(vector, context.direct(joined) + context.mix(joined))
 
 

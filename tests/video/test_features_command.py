@@ -145,6 +145,7 @@ def test_a_failed_download_names_the_way_out(tmp_path, monkeypatch):
         raise OSError("no network")
 
     monkeypatch.setattr(timm, "create_model", offline)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(UserError, match="--weights"):
         save_network(appearance_settings("resnet18", None, 2, None, False), None, tmp_path / "weights")
 

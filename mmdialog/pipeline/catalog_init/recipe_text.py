@@ -13,6 +13,7 @@ from mmdialog.data.text import tidy
 from mmdialog.pipeline.catalog_init.columns import STATUS, Column
 from mmdialog.pipeline.catalog_init.guessing import guess_catalog
 
+_SMALL_CATALOG, _FEW_DIALOGS, _MANY_DIALOGS = 200, 3000, 12_000
 _MEANINGS = {
     "format": "Variants fold into their product; hidden and unpublished products are left out.",
     "id": "Distinct for each product.",
@@ -39,6 +40,7 @@ def catalog_recipe(table: Path, images: Path | None = None) -> str:
         "extends: umd-plus",
         "data:",
         "  type: shop  # Simulated shoppers, who ask for these products.",
+        f"  dialogs: {_FEW_DIALOGS if products < _SMALL_CATALOG else _MANY_DIALOGS}  # More teach more.",
         "  catalog:",
     ]
     for key, value in options.as_data().items():

@@ -38,7 +38,7 @@ def _read_rows(file: Path) -> dict[str, int]:
     with file.open("rb") as opened:
         try:
             rows = _PlainData(opened, encoding="utf-8", errors="replace").load()
-        except (pickle.UnpicklingError, EOFError, ValueError) as error:
+        except Exception as error:  # A damaged pickle can raise anything.
             raise UserError(f"{file} cannot be read: {error}.") from None
     if not isinstance(rows, dict) or not rows or not all(isinstance(row, int) and row >= 0 for row in rows.values()):
         raise UserError(f"{file}: this should map each image URL to its row in annoy.ann.")

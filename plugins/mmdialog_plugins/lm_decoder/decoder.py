@@ -73,7 +73,7 @@ class LmDecoder(TextDecoder):
 
     def __init__(self, options: Options, setup: Setup, widths: Mapping[str, int]) -> None:
         super().__init__(options, setup, widths)
-        self.options, self.place = options, setup.place
+        self.options, self.place, self.texts = options, setup.place, options.texts
         model, self._saved = load_model(options.model, setup)
         self.tokeniser = Tokeniser(self._saved)
         self.prompts = Prompts(self.tokeniser, options.texts, options.max_tokens, options.max_reply_tokens)
@@ -97,8 +97,6 @@ class LmDecoder(TextDecoder):
         self.train()
 
     def prepare(self, corpus: Corpus) -> None:
-        for name in self.options.texts:
-            corpus.require("text", name, f"{self.place}.texts")
         corpus.cache_fit([self.options.as_data(), self._saved["tokenizer"]], self._count_cuts)
 
     def collate(self, examples: Sequence[Example]) -> Replies | Openings:

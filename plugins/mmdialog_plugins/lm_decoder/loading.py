@@ -16,7 +16,7 @@ from mmdialog import Setup, UserError
 def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
     """The transformers model, and the asset that holds its configuration and tokenizer."""
     if not (find_spec("transformers") and find_spec("peft")):
-        raise UserError(f"{setup.place}: the decoder 'lm' needs its extra. Run: pip install 'mmdialog[lm]'")
+        raise UserError(f'{setup.place}: this needs transformers. In the project\'s folder, run: pip install ".[lm]"')
     with _quietly():
         model, description = _fetch(name, f"{setup.place}.model") if setup.pretrained else (None, {})
         saved = setup.asset(setup.place, lambda corpus: description)

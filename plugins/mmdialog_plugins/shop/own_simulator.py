@@ -29,11 +29,16 @@ class OwnSimulator(Simulator):
         super().__init__(products, OwnWording(key_names, rng), {}, rng)
 
     def possible_scenes(self) -> dict[str, Scene]:
-        scenes = super().possible_scenes() | {"named": self._named, "more": self._more, "chat": self._chat}
+        scenes = super().possible_scenes() | {
+            "named": self._named,
+            "more": self._more,
+            "alike": self._alike,
+            "chat": self._chat,
+        }
         return scenes | ({"change": self._change} if self.keys else {})
 
     def next_scene(self) -> Scene:
-        weights = {"request": 4, "named": 2, "more": 0.5, "chat": 0.7}
+        weights = {"request": 4, "named": 2, "alike": 2, "position": 2, "question": 2, "more": 0.5, "chat": 0.7}
         return self.rng.choices(list(self.scenes.values()), [weights.get(tag, 1) for tag in self.scenes])[0]
 
     def how_many_to_show(self) -> int:
@@ -85,6 +90,14 @@ class OwnSimulator(Simulator):
         target = self.rng.choice(candidates)
         first = self._showing_alike(target, *keys, but=target)
         return first and first + exchange("more", self.wording.more(), [target], candidates)
+
+    def _alike(self) -> list[Turn]:
+        shelf = self.shelf(KIND, *(self.look or self.keys)[:1])
+        candidates = shelf.draw(CANDIDATES, self.rng)
+        if not (pointing := self._point_at_one(candidates, [shelf.having(*shelf.values(each)) for each in candidates])):
+            return []
+        target, shown, place = pointing
+        return self._browse(shown) + exchange("alike", self.wording.alike(place, len(shown)), [target], candidates)
 
     def _chat(self) -> list[Turn]:
         return exchange("chat", self.wording.chat())

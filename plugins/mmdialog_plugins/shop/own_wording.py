@@ -22,7 +22,8 @@ _REQUESTS = (
 _CHANGES = ("In {value}?", "Do you have them in {value}?", "{value}", "What about {value}?", "I prefer {value}.")
 _CHANGES_BY_KEY = ("The same with {key} {value}, please.", "Like these, but {value}", "Make it {value} instead.")
 _MORE = ("More", "Show me more.", "Anything else?", "Do you have others?", "More like these, please.", "No, not those.")
-_OFFERS = ("Here is what I found.", "These are the closest that I have.")
+_ALIKE = ("More like {place}", "I like {place}. Anything similar?", "Something like {place}, please.", "Like {place}")
+_OFFER = "Here is what I found."
 _THANKS = ("Thanks!", "Thank you, that is all.", "Great, thanks", "Perfect", "OK", "Bye", "I'll take it.")
 _OFF_TOPIC = (
     *("Hello", "Hi there!", "Good morning", "Help", "What can you do?", "Who are you?", "How are you?", "?"),
@@ -36,20 +37,23 @@ class OwnWording(Wording):
     """Replies name no kind or colour, so that they stay true whichever products the search then finds."""
 
     def request(self, kind: str, wanted: Mapping[str, str]) -> Words:
-        return self._say(_REQUESTS, thing=self._asked_for(kind, wanted)), self._say(_OFFERS)
+        return self._say(_REQUESTS, thing=self._asked_for(kind, wanted)), _OFFER
 
     def browse(self, kinds: Sequence[str]) -> Words:
         return self.request(" or ".join(sorted(set(kinds))), {})
 
     def named(self, words: Sequence[str]) -> Words:
         article = self.rng.choice(("", "", "a ", "the "))
-        return self._say(_REQUESTS, thing=article + " ".join(words)), self._say(_OFFERS)
+        return self._say(_REQUESTS, thing=article + " ".join(words)), _OFFER
 
     def change(self, key: str, value: str) -> Words:
-        return self._say(_CHANGES + _CHANGES_BY_KEY, key=self.key_names[key], value=value), self._say(_OFFERS)
+        return self._say(_CHANGES + _CHANGES_BY_KEY, key=self.key_names[key], value=value), _OFFER
+
+    def alike(self, place: int, shown: int) -> Words:
+        return self._say(_ALIKE, place=self._place(place, shown)), _OFFER
 
     def more(self) -> Words:
-        return self._say(_MORE), self._say(_OFFERS)
+        return self._say(_MORE), _OFFER
 
     def chat(self) -> Words:
         if (draw := self.rng.random()) < 0.3:
@@ -59,7 +63,7 @@ class OwnWording(Wording):
         return said, "I can help you find products. Tell me what you are looking for."
 
     def _offer(self, kind: str, attributes: Mapping[str, str]) -> str:
-        return self._say(_OFFERS)
+        return _OFFER
 
     def _asked_for(self, kind: str, wanted: Mapping[str, str]) -> str:
         """The values in any order, before the kind or after it: "red shirts for men", "men's shirt in red"."""

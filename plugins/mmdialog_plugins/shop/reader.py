@@ -86,7 +86,7 @@ class ShopReader(Reader):
             raise UserError(
                 f"{catalog.path if catalog else 'data.products'}: shoppers choose among products that differ in title, "
                 f"category or attributes, and the {len(products):,} products of the {split} split do not. Add "
-                "products, or name more columns in data.catalog.title, taxonomy and attributes."
+                "products, or name more columns in data.catalog.taxonomy and data.catalog.attributes."
             )
         for tag, need in _NEEDS.items():
             if tag not in simulator.scenes:

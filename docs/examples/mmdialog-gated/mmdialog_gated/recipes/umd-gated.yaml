@@ -1,0 +1,5 @@
+# UMD with a gated fusion in place of MFB.
+extends: umd
+model:
+  utterance:
+    fusion: {type: gated}

@@ -1,0 +1,132 @@
+"""Times each feature through the command line, Python and HTTP: python -m tests.benchmarks.interfaces FOLDER
+
+Every input is generated from a new seed, so nothing can have been tuned to it.
+"""
+
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+import click
+import httpx
+
+import mmdialog
+from tests.video.clips import sliding_square, write_clip
+
+COMMAND = [sys.executable, "-m", "mmdialog"]
+rng = Random()
+KINDS, COLOURS, BRANDS = (["".join(rng.choices("abdeiklmnorstu", k=6)) for _ in range(n)] for n in (60, 16, 3000))
+
+
+def show(label, seconds):
+    print(f"{label:<58}{seconds * 1000:>9,.1f} ms" if seconds < 1 else f"{label:<58}{seconds:>9.1f} s", flush=True)
+
+
+def command(label, *words, given=None):
+    start = time.perf_counter()
+    done = subprocess.run([*COMMAND, *map(str, words)], input=given, capture_output=True, text=True)
+    if done.returncode:
+        raise click.ClickException(f"{label}: {done.stderr}")
+    show(label, time.perf_counter() - start)
+    return done.stdout
+
+
+def request():
+    return {"turns": [{"speaker": "user", "text": f"I need a {rng.choice(COLOURS)} {rng.choice(KINDS)}"}]}
+
+
+def write_table(file, products):
+    with file.open("w", encoding="utf-8") as table:
+        table.write("id,title,category,colour,price\n")
+        for row in range(products):
+            kind, colour = rng.choice(KINDS), rng.choice(COLOURS)
+            table.write(f"p{row},{rng.choice(BRANDS)} {colour} {kind} {row % 977},{kind},{colour},{row % 90 + 9}\n")
+    return file
+
+
+def write_lines(file, records):
+    file.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
+    return file
+
+
+def latency(label, reply, count=100):
+    seconds = []
+    for _ in range(count):
+        start = time.perf_counter()
+        assert reply(request()), "a search was meant to be timed"
+        seconds.append(time.perf_counter() - start)
+    show(f"{label}, median", statistics.median(seconds))
+    show(f"{label}, 95th percentile", statistics.quantiles(seconds, n=20)[-1])
+
+
+@contextmanager
+def serving(run):
+    with subprocess.Popen([*COMMAND, "serve", run, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield lambda dialog: client.post("/reply", json=dialog).raise_for_status().json()["items"]
+        finally:
+            server.terminate()
+
+
+def time_replies(run, products):
+    start = time.perf_counter()
+    assistant = mmdialog.load(run)
+    show(f"Python: load, {products:,} products", time.perf_counter() - start)
+    latency("Python: reply", lambda dialog: assistant.reply(dialog["turns"]).items)
+    with serving(run) as post, ThreadPoolExecutor(16) as clients:
+        latency("HTTP: reply", post)
+        dialogs, start = [request() for _ in range(160)], time.perf_counter()
+        together = list(clients.map(post, dialogs))
+        show("HTTP: 160 replies to 16 clients", time.perf_counter() - start)
+        assert together == list(map(post, dialogs))
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.option("--large", default=1_000_000, help="Products in the large catalog.")
+def main(folder, large):
+    shutil.rmtree(folder := folder.resolve() / "interfaces", ignore_errors=True)
+    (folder / "clips").mkdir(parents=True)
+    run, recipe = folder / "run", folder / "shop.yaml"
+    command("--help", "--help")
+    command("plugins", "plugins")
+    table = write_table(folder / "small.csv", 10_000)
+    recipe.write_text(command("catalog init, 10,000 products", "catalog", "init", table), encoding="utf-8")
+    short = ["data.dialogs=2000", "train.epochs=1"]
+    command("check, cold", "check", recipe, *short)
+    command("check, warm", "check", recipe, *short)
+    command("run, one epoch of 2,000 dialogs", "run", recipe, *short, "--out", run)
+    command("evaluate, 400 dialogs", "evaluate", run)
+    command("compare", "compare", run, run)
+    for count in (1, 5000):
+        dialogs = write_lines(folder / "dialogs.jsonl", (request() for _ in range(count)))
+        command(f"predict, {count:,} dialogs", "predict", run, dialogs)
+    command("chat, 20 messages", "chat", run, given="".join(request()["turns"][0]["text"] + "\n" for _ in range(20)))
+    for count in (100, 20_000):
+        for name in ("answers.txt", "references.txt"):
+            (folder / name).write_text("".join(" ".join(rng.choices(KINDS, k=10)) + "\n" for _ in range(count)))
+        command(f"score, {count:,} answers", "score", folder / "answers.txt", folder / "references.txt")
+    for clips in (1, 10):
+        for number in range(clips):
+            frames = sliding_square(seed=rng.randrange(2**30), count=300, width=320, height=240)
+            write_clip(folder / f"clips/{number}.mp4", frames, hertz=440)
+        command(f"features, {clips} clips of 30 s", "features", folder / "clips", folder / f"features-{clips}")
+    time_replies(run, 10_000)
+    table = write_table(folder / "large.csv", large)
+    command(f"catalog init, {large:,} products", "catalog", "init", table)
+    command(f"catalog index, {large:,} products", "catalog", "index", run, table)
+    time_replies(run, large)
+
+
+if __name__ == "__main__":
+    main()
