@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Literal
+from uuid import uuid4
 
 import numpy as np
 from filelock import FileLock
@@ -66,7 +67,7 @@ class Store:
             corpus.findings = Findings()
             write_json(folder / "fit.json", [fit(corpus), corpus.findings.model_dump()])
 
-        folder = build_once(self.folder / f"fit-{digest([settings, stamp(_source_beside(fit))])}", build)
+        folder = build_once(self.folder / f"fit-{digest([settings, _code_stamp(fit)])}", build)
         value, findings = read_json(folder / "fit.json")
         self.findings.include(Findings.model_validate(findings))
         return value
@@ -100,7 +101,7 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
     """The store for a recipe's `data`, which is prepared first unless a fresh one is cached."""
     reader: Reader = registry.build(options, Findings())
     settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
-    key = digest([settings, stamp(reader.files()), stamp(_source_beside(Store) + _source_beside(reader))])
+    key = digest([settings, stamp(reader.files()), _code_stamp(Store), _code_stamp(reader)])
     versions = cache_root() / "stores" / f"{options.type}-{key}"
     versions.mkdir(parents=True, exist_ok=True)
     with FileLock(versions / "lock"):
@@ -116,7 +117,8 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
         return Store(versions / str(latest + 1))
 
 
-def _source_beside(code: object) -> list[Path]:
-    """The source files of its folder, so that upgraded or edited code is never served what older code made."""
+def _code_stamp(code: object) -> str:
+    """Changes with the source files of its folder, so that edited code is never served what older code made."""
     source = getattr(inspect.getmodule(code), "__file__", None)
-    return sorted(Path(source).parent.glob("*.py")) if source else []
+    # Nothing shows whether a notebook's code was edited.
+    return stamp(sorted(Path(source).parent.glob("*.py"))) if source else uuid4().hex

@@ -4,6 +4,7 @@ from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions
 from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
+from mmdialog.nn.hub import hub_answers
 from mmdialog.nn.linear import Linear, surprise
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
@@ -35,6 +36,7 @@ __all__ = [
     "attend",
     "beam_search",
     "groups_by_length",
+    "hub_answers",
     "make_rnn",
     "masked_softmax",
     "pad_ids",

@@ -134,6 +134,10 @@ class _ItemDecoder(_Decoder):
 def harness_for(options: Block, samples: Samples) -> Harness:
     if isinstance(options, ItemDecoder.Options):
         return _ItemDecoder(options, samples)
-    kinds = {"encoder": _Encoder, "fusion": _Fusion, "context": _Context, "decoder": _TextDecoder}
-    harness: Harness = kinds[options.kind](options, samples)
-    return harness
+    kinds: dict[str, type[Harness]] = {
+        "encoder": _Encoder,
+        "fusion": _Fusion,
+        "context": _Context,
+        "decoder": _TextDecoder,
+    }
+    return kinds[options.kind](options, samples)

@@ -41,7 +41,7 @@ class ItemLabels(Encoder):
         """On the photo's features, and on the hidden layer."""
         supervision: PositiveFloat = 0.2
         """The weight of the classifier's loss."""
-        temperature: PositiveFloat = 2.0
+        temperature: PositiveFloat = 4.0
         """Divides the logits for a user's photo."""
         max_labels: PositiveInt = 256
         """The most frequent labels of each field are kept."""

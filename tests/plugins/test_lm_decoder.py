@@ -186,7 +186,7 @@ def test_a_sliding_window_must_hold_a_whole_example(folder_of):
 
 def test_a_model_that_cannot_be_had_names_the_way_out(folder_of, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.raises(UserError, match=r"could not be downloaded .*\n.*give a folder"):
+    with pytest.raises(UserError, match=r"could not be downloaded.*\n.*give a folder"):
         decoder_in("nobody/nothing")
     pickled = shutil.copytree(folder_of("llama"), tmp_path / "pickled")
     (pickled / "model.safetensors").rename(pickled / "pytorch_model.bin")
@@ -196,7 +196,7 @@ def test_a_model_that_cannot_be_had_names_the_way_out(folder_of, tmp_path, monke
     with pytest.raises(UserError, match="tokenizer"):
         decoder_in(mute)
     monkeypatch.setattr(loading, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match=r"pip install 'mmdialog\[lm\]'"):
+    with pytest.raises(UserError, match=r'pip install ".\[lm\]"'):
         decoder_in(folder_of("llama"))
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from mmdialog import Setup, UserError
+from mmdialog.nn import hub_answers
 
 
 def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
@@ -41,7 +42,7 @@ def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
     except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
         raise UserError(
             f"{place}: '{name}' could not be loaded ({_gist(error)}).\n"
-            "Choose a causal language model with safetensors weights and no code of its own."
+            "Check the name, and choose a causal language model with safetensors weights and no code of its own."
         ) from None
     model, report = loaded
     if missing := sorted(report["missing_keys"]):
@@ -61,19 +62,17 @@ def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
 
 
 def _on_hub_or_cached(name: str, place: str) -> str:
-    """The name if the hub answers at once, or else the cached folder. transformers would retry for each file."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    """The name if the hub answers, or else the cached folder."""
+    from huggingface_hub import hf_hub_download
 
-    try:
-        get_hf_file_metadata(hf_hub_url(name, "config.json"))
-    except Exception as error:  # Their classes belong to whichever HTTP library the hub's client uses.
-        with suppress(OSError, ValueError):
-            return str(Path(hf_hub_download(name, "config.json", local_files_only=True)).parent)
-        raise UserError(
-            f"{place}: '{name}' is not a folder, is not cached, and could not be downloaded ({_gist(error)}).\n"
-            "Check the name and connect to huggingface.co once, or give a folder that holds the model."
-        ) from None
-    return name
+    if hub_answers(name):
+        return name
+    with suppress(OSError, ValueError):
+        return str(Path(hf_hub_download(name, "config.json", local_files_only=True)).parent)
+    raise UserError(
+        f"{place}: '{name}' is not a folder, is not cached, and could not be downloaded.\n"
+        "Check the name and connect to huggingface.co once, or give a folder that holds the model."
+    )
 
 
 def _without_weights(config: dict[str, Any]) -> Any:
