@@ -36,10 +36,11 @@ from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
 from mmdialog.data.store import Store
 from mmdialog.inference.assistant import Assistant, Reply, ScoredItem
+from mmdialog.inference.attention import attention_of
 from mmdialog.inference.loading import load
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.pipeline.checking import build
 from mmdialog.pipeline.evaluating import Outcome, evaluate
+from mmdialog.pipeline.job import build
 from mmdialog.pipeline.running import run
 
 __all__ = [
@@ -94,6 +95,7 @@ __all__ = [
     "Turn",
     "UserError",
     "WordOptions",
+    "attention_of",
     "build",
     "did_you_mean",
     "evaluate",

@@ -14,4 +14,4 @@ model:
   decoders:
     items: {type: contrastive_ranker, weight: 1}
 
-decode: {keywords: 0.5}
+decode: {keywords: 1.0}

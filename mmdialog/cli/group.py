@@ -49,7 +49,8 @@ def main() -> None:
     logger = logging.getLogger("mmdialog")
     logger.setLevel(logging.INFO)
     logger.handlers = [logging.StreamHandler()]
-    if os.environ.get("RANK", "0") != "0":
+    in_a_team = click.get_current_context().invoked_subcommand in ("run", "check", "evaluate", "study")
+    if in_a_team and os.environ.get("RANK", "0") != "0":
         # Every process of a job has the results, and the first prints them.
         sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 

@@ -62,6 +62,10 @@ class Turn(_Record):
     tag: str = ""
     """A label by which scores are broken down."""
 
+    def truths(self) -> tuple[str, ...]:
+        """The texts that a reply in this turn's place is scored against."""
+        return self.references or ((self.text,) if self.text else ())
+
     def candidates(self, most_negatives: int | None = None) -> tuple[str, ...]:
         """The first item, then the distinct negatives; empty when the turn poses no ranking task."""
         negatives = [each for each in dict.fromkeys(self.negatives) if each not in self.items]

@@ -1,12 +1,14 @@
 """Writes that leave either the old content or the new, whenever the process dies."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from mmdialog.core.errors import UserError, describe
@@ -45,6 +47,23 @@ def holds_other_files(folder: Path, own: str) -> bool:
     # One listing, as another process may be writing `own` just now.
     names = os.listdir(folder) if folder.exists() else []
     return own not in names and any(not name.startswith(".") and not name.endswith(PARTIAL) for name in names)
+
+
+def file_digest(file: str | Path, algorithm: str = "sha1") -> str:
+    if not os.path.isfile(file):  # A pipe or a device would never end.
+        raise UserError(f"{file}: there is no such file.")
+    with open(file, "rb") as content:
+        return hashlib.file_digest(content, algorithm).hexdigest()
+
+
+@contextmanager
+def sole_writer(lock_file: Path, refusal: str) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(lock_file, timeout=0))
+        except Timeout:
+            raise UserError(refusal) from None
+        yield
 
 
 def read_json(file: Path) -> Any:

@@ -83,7 +83,7 @@ class Setup:
         if name not in self.assets:
             if self.corpus is None:
                 raise UserError(f"The run has no asset '{name}'. Its folder is incomplete: train it again.")
-            self.assets[name] = fit(self.corpus) if settings is None else self.corpus.cache_fit(settings, fit)
+            self.assets[name] = fit(self.corpus) if settings is None else self.corpus.cache_fit([name, settings], fit)
         value: Value = self.assets[name]
         return value
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import torch
@@ -25,6 +26,8 @@ class Team:
 
     rank: int = 0
     size: int = 1
+    hosts: Any = None
+    """A process group for CPU tensors, which the default group of a GPU job cannot carry."""
 
     @classmethod
     def join(cls, device: torch.device) -> Self:
@@ -34,7 +37,7 @@ class Team:
             _connect(device)
         if dist.get_rank():
             logging.getLogger("mmdialog").setLevel(logging.WARNING)
-        return cls(dist.get_rank(), dist.get_world_size())
+        return cls(dist.get_rank(), dist.get_world_size(), dist.new_group(backend="gloo", timeout=_SILENCE_MEANS_DEATH))
 
     @property
     def leads(self) -> bool:
@@ -49,7 +52,7 @@ class Team:
         values = [value] * self.size
         if self.size > 1:
             with _unless_one_has_died():
-                dist.all_gather_object(values, value)
+                dist.all_gather_object(values, value, self.hosts)
         return values
 
     def by_leader(self, work: Callable[[], Value]) -> Value:
@@ -75,14 +78,14 @@ class Team:
         self._as_one_message(tensors, dist.all_reduce)
 
     def copy_from_leader(self, tensors: Sequence[Tensor]) -> None:
-        self._as_one_message(tensors, lambda message: dist.broadcast(message, 0))
+        self._as_one_message(tensors, partial(dist.broadcast, src=0))
 
-    def _as_one_message(self, tensors: Sequence[Tensor], exchange: Callable[[Tensor], object]) -> None:
+    def _as_one_message(self, tensors: Sequence[Tensor], exchange: Callable[..., object]) -> None:
         if self.size == 1 or not tensors:
             return
         message = torch.cat([each.flatten() for each in tensors])
         with _unless_one_has_died():
-            exchange(message)
+            exchange(message, group=self.hosts if message.is_cpu else None)
         for tensor, part in zip(tensors, message.split([each.numel() for each in tensors]), strict=True):
             tensor.copy_(part.view_as(tensor))
 
@@ -92,7 +95,7 @@ def _connect(device: torch.device) -> None:
         if (own := int(os.environ["LOCAL_RANK"])) >= (gpus := torch.cuda.device_count()):
             raise UserError(f"This machine has {gpus} GPUs, but more processes were started. Start one for each GPU.")
         torch.cuda.set_device(own)
-    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=_SILENCE_MEANS_DEATH)
+    dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_SILENCE_MEANS_DEATH)
     atexit.register(dist.destroy_process_group)
 
 

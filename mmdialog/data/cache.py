@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import PARTIAL
+from mmdialog.core.files import PARTIAL, file_digest
 
 
 def cache_root() -> Path:
@@ -35,12 +35,11 @@ def stamp(files: Iterable[str | Path]) -> str:
     return hashed.hexdigest()[:20]
 
 
-def content_digest(file: Path) -> str:
+def cached_digest(file: Path) -> str:
     """A digest of the file's bytes. A large file is read again only when its size or time has changed."""
 
     def build(folder: Path) -> None:
-        with file.open("rb") as opened:
-            (folder / "sha1").write_text(hashlib.file_digest(opened, "sha1").hexdigest(), encoding="ascii")
+        (folder / "sha1").write_text(file_digest(file), encoding="ascii")
 
     return (build_once(cache_root() / "digests" / stamp([file]), build) / "sha1").read_text(encoding="ascii")
 

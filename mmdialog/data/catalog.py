@@ -35,8 +35,8 @@ class Catalog(Mapping[str, Item]):
         write_records(folder / "products", records)
 
     @staticmethod
-    def write_with_photos(folder: Path, products: Iterable[Item], findings: Findings) -> None:
-        """A catalog that can be moved: small copies of its photos lie in the folder, under relative names."""
+    def keep(folder: Path, products: Iterable[Item], with_photos: bool, findings: Findings) -> None:
+        """A run's catalog. `with_photos`, small copies lie in the folder under relative names, so it can be moved."""
 
         def with_copy(row: int, product: Item) -> Item:
             if not product.photo:
@@ -56,7 +56,7 @@ class Catalog(Mapping[str, Item]):
                     yield from spread(with_copy, *zip(*batch, strict=True))
                     advance(len(batch))
 
-        Catalog.write(folder, copied())
+        Catalog.write(folder, copied() if with_photos else products)
 
     def at(self, row: int) -> Item:
         try:

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from mmdialog.core.dialog import Dialog, Item, Split, Turn
 from mmdialog.core.errors import UserError
+from mmdialog.core.files import file_digest
 from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
@@ -22,7 +23,7 @@ from mmdialog.data.photos import open_photo
 from mmdialog.data.records import write_records
 from mmdialog.data.streams import check_stream
 
-_WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "turns": {"__all__": {"images"}}}
+_WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "clip": True, "turns": {"__all__": {"images"}}}
 
 
 class SplitSummary(BaseModel):
@@ -177,8 +178,7 @@ class StoreWriter:
         if file not in self.file_digests:
             self.file_digests[file] = b""
             if os.path.isfile(file):
-                with open(file, "rb") as opened:
-                    self.file_digests[file] = hashlib.file_digest(opened, "sha1").digest()
+                self.file_digests[file] = bytes.fromhex(file_digest(file))
         self.named_files[what] += 1
         if not self.file_digests[file]:
             self.findings.count(f"{what} that are missing", file)

@@ -12,7 +12,7 @@ from typing import Any
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.findings import Findings
 from mmdialog.data.cells import as_text
-from mmdialog.data.dialog_files import json_records
+from mmdialog.data.json_lines import json_records
 from mmdialog.data.text import normalise_label, text_encoding, tidy
 from mmdialog.data.workbooks import is_workbook, open_sheets
 

@@ -10,6 +10,11 @@ _HAS_WIDE_CORES = torch.backends.mkldnn.is_available() and torch.backends.cpu.ge
 _PRODUCTS_OF_A_LARGE_CALL = 2**24
 
 
+def extra_rows(count: int) -> int:
+    """oneDNN compiles a kernel for each new shape, so rows are rounded up, by at most a sixteenth."""
+    return -count % (1 << max(count.bit_length() - 5, 0))
+
+
 class Linear(nn.Linear):
     """`torch.nn.Linear`, with the same weights and results. It is up to twice as quick on large inputs on a CPU."""
 
@@ -19,8 +24,7 @@ class Linear(nn.Linear):
             return super().forward(input)
         rows = input.reshape(-1, self.in_features)
         count = len(rows)
-        # oneDNN compiles a kernel for each new shape, so the rows are rounded up, by at most a sixteenth.
-        extra = -count % 2 ** max(count.bit_length() - 5, 0)
+        extra = extra_rows(count)
         if in_low_precision := torch.is_autocast_enabled("cpu"):
             rows = rows.to(torch.get_autocast_dtype("cpu"))
         rows = pad(rows, (0, 0, 0, extra)) if extra else rows

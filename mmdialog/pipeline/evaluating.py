@@ -20,9 +20,9 @@ from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.inference.assistant import Assistant, Reply
 from mmdialog.inference.loading import open_assistant, saved_recipe
 from mmdialog.model.allocator import reusing_memory
-from mmdialog.pipeline.checking import Job, prepare_job
 from mmdialog.pipeline.controls import shuffled
 from mmdialog.pipeline.cuts import count_cuts_in_store
+from mmdialog.pipeline.job import Job, prepare_job
 from mmdialog.pipeline.reporting import write_report
 from mmdialog.reports.cases import Case
 from mmdialog.runs.claiming import locked, refuse_links
@@ -125,7 +125,7 @@ def _notes(job: Job) -> list[str]:
 
 def references_of(example: Example) -> tuple[str, ...]:
     assert example.target
-    return example.target.references or ((example.target.text,) if example.target.text else ())
+    return example.target.truths()
 
 
 def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]], replies: list[Reply]) -> Results:

@@ -30,7 +30,7 @@ def index_catalog(run: Path, table: Path, images: Path | None, registry: Registr
         def build(path: Path) -> None:
             new = RunFolder(path)
             new.catalog_folder.mkdir()
-            Catalog.write_with_photos(new.catalog_folder, read_catalog(options, findings), findings)
+            Catalog.keep(new.catalog_folder, read_catalog(options, findings), recipe.train.keep_photos, findings)
             ProductSearch(model, Catalog(new.catalog_folder), recipe.decode).save(
                 new.vectors_file, folder.weights_digest()
             )

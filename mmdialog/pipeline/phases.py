@@ -9,7 +9,7 @@ from mmdialog.core.files import replacing, write_json
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.pipeline.checking import Job
+from mmdialog.pipeline.job import Job
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.tensors import load_tensors

@@ -25,8 +25,8 @@ from mmdialog.inference.assistant import Assistant
 from mmdialog.inference.loading import open_assistant, open_log_probs
 from mmdialog.inference.search import TERM_WEIGHTS, ProductSearch
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.pipeline.checking import Job, prepare_training
 from mmdialog.pipeline.evaluating import Outcome, answer_all, references_of, score_test_split
+from mmdialog.pipeline.job import Job, prepare_training
 from mmdialog.pipeline.phases import train_phases
 from mmdialog.runs.checkpoint import checkpoint_weights
 from mmdialog.runs.claiming import claim, claim_named, folder_named
@@ -102,7 +102,7 @@ def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
         job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
     )
     if is_new:
-        if job.recipe.model.decoders.items and job.recipe.decode.keywords:
+        if job.recipe.model.decoders.items:
             model.assets[TERM_WEIGHTS] = fit_term_weights(
                 job.store.examples("train").at_most(_EXAMPLES_BEHIND_KEYWORDS)
             )
@@ -111,14 +111,8 @@ def _begin(job: Job, model: DialogModel, folder: RunFolder) -> None:
         discard(folder.extractors_folder)
         build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
     if not folder.catalog_folder.exists():
-        build_whole(folder.catalog_folder, partial(_keep_catalog, job))
-
-
-def _keep_catalog(job: Job, folder: Path) -> None:
-    if job.recipe.train.keep_photos:
-        Catalog.write_with_photos(folder, job.store.catalog.products(), job.store.findings)
-    else:
-        Catalog.write(folder, job.store.catalog.products())
+        products, copies = job.store.catalog.products(), job.recipe.train.keep_photos
+        build_whole(folder.catalog_folder, lambda to: Catalog.keep(to, products, copies, job.store.findings))
 
 
 def _keep_extractors(job: Job, model: DialogModel, folder: Path) -> None:

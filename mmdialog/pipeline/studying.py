@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.registry import Registry
-from mmdialog.pipeline.checking import prepare_training
 from mmdialog.pipeline.comparing import compare, known_scores, refuse_unlike_tests, system_settings
 from mmdialog.pipeline.evaluating import Outcome
+from mmdialog.pipeline.job import prepare_training
 from mmdialog.pipeline.remeasuring import FinishedRun
 from mmdialog.pipeline.running import run
 from mmdialog.pipeline.study_files import PlannedRun, Study, in_variant
@@ -67,7 +67,9 @@ def _check_variants(runs: Sequence[PlannedRun], registry: Registry, trust_metric
         logger.info("Checking %s.", name)
         try:
             job = prepare_training(recipe, (), registry, trust_metric_code)
-            job.new_model()
+            # A run that has begun holds its own pretrained weights, and needs no network.
+            if not all(planned.folder.first_checkpoint() for planned in runs if planned.variant == name):
+                job.new_model()
         except UserError as error:
             raise in_variant(name, error) from None
         tested.append((f"'{name}'", recipe, job.store.manifest.fingerprints))

@@ -7,10 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import holds_other_files
+from mmdialog.core.files import holds_other_files, sole_writer
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.runs.fingerprints import flatten
@@ -67,17 +65,9 @@ def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Re
 def locked(path: Path) -> Iterator[None]:
     path.mkdir(parents=True, exist_ok=True)
     refuse_links(path)
-    lock = FileLock(path / _LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UserError(
-            f"Another process is writing {path}. Wait for it, or choose another folder with --out."
-        ) from None
-    try:
+    refusal = f"Another process is writing {path}. Wait for it, or choose another folder with --out."
+    with sole_writer(path / _LOCK, refusal):
         yield
-    finally:
-        lock.release()
 
 
 def refuse_links(path: Path) -> None:

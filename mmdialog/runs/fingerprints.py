@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mmdialog.core.recipe import ModelOptions
-from mmdialog.data.cache import content_digest, digest
+from mmdialog.data.cache import cached_digest, digest
 
 
 def model_fingerprints(options: ModelOptions) -> dict[str, str]:
@@ -16,7 +16,7 @@ def model_fingerprints(options: ModelOptions) -> dict[str, str]:
         if isinstance(value, str) and os.path.isabs(value) and os.path.exists(value):
             path = Path(value)
             files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
-            fingerprints[key] = digest([content_digest(file) for file in files if file.is_file()])
+            fingerprints[key] = digest([cached_digest(file) for file in files if file.is_file()])
     return fingerprints
 
 

@@ -1,6 +1,5 @@
 """The files of one run."""
 
-import hashlib
 import platform
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -11,7 +10,7 @@ import yaml
 from pydantic import BaseModel, TypeAdapter
 
 from mmdialog.core.errors import UserError, blaming
-from mmdialog.core.files import read_json, read_versioned, write_json, write_text
+from mmdialog.core.files import file_digest, read_json, read_versioned, write_json, write_text
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import blocks_in
 from mmdialog.core.recipe import Recipe
@@ -137,8 +136,7 @@ class RunFolder:
         return next(filter(Path.exists, (self.checkpoint_file, self.stage(0).checkpoint_file)), None)
 
     def weights_digest(self) -> str:
-        with self.weights_file.open("rb") as weights:
-            return hashlib.file_digest(weights, "sha1").hexdigest()
+        return file_digest(self.weights_file)
 
     def swapped_catalogs(self) -> list[Path]:
         """What `catalog index` wrote, oldest first. Each has a catalog and vectors, named as the run's own are."""

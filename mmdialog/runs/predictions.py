@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pydantic import BaseModel
 
 from mmdialog.core.files import write_text
-from mmdialog.data.dialog_files import read_records
+from mmdialog.data.json_lines import read_records
 from mmdialog.runs.folder import RunFolder
 
 

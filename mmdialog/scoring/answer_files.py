@@ -12,7 +12,8 @@ from pydantic import BaseModel, ConfigDict
 from mmdialog.core.dialog import examples_of, next_reply
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import checked_record, read_json
-from mmdialog.data.dialog_files import json_records, read_dialogs
+from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.json_lines import json_records
 from mmdialog.data.text import read_text
 
 UNDISCLOSED = "__UNDISCLOSED__"
@@ -201,8 +202,7 @@ def _dialog_answers(file: Path) -> Iterator[_Answer]:
         asked_last = next_reply(dialog, {}).id
         for example in examples_of(dialog, {}):
             turn = dialog.turns[position := len(example.turns)]
-            references = turn.references or ((turn.text,) if turn.text else ())
-            yield _Answer(turn.text, references, dialog.id, position, example.id == asked_last)
+            yield _Answer(turn.text, turn.truths(), dialog.id, position, example.id == asked_last)
 
 
 def _avsd_answers(content: _AvsdFile) -> Iterator[_Answer]:

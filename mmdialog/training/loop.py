@@ -53,16 +53,19 @@ class Trainer:
         logger.info("Training on the %s in %s%s.", hardware, precision, f", in {team.size} processes" * (team.size > 1))
         self.accelerator = _accelerator(device, precision, options, folder)
         model.to(self.accelerator.device)
+        team.copy_from_leader([each.data for each in model.parameters()])  # A plugin may not use the seed.
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = make_optimizer(model, options, DTYPES[precision])
         self.state = TrainingState()
         if not team.leads:
-            torch.manual_seed(options.seed + (team.rank << 20))  # The weights started alike; dropout must differ.
+            torch.manual_seed(options.seed + (team.rank << 20))  # So that dropout differs.
         if folder.checkpoint_file.exists():
             self.state = load_checkpoint(folder.checkpoint_file, model, optimizer, team.rank)
             logger.info("Resuming from step %s.", f"{self.state.step:,}")
-        if self.accelerator.scaler and self.state.loss_scaler:
-            self.accelerator.scaler.load_state_dict(self.state.loss_scaler)
+        if scaler := self.accelerator.scaler:
+            scaler.load_state_dict(self.state.loss_scaler or scaler.state_dict())
+            # Its state is made on first use, and this process may have to unscale before it has had a loss.
+            scaler.scale(torch.zeros((), device=self.accelerator.device))
         # This adds autocast but not DistributedDataParallel, which cannot follow a process that has no loss to
         # learn from, and stops the GPU at each step to find out which parameters went unused.
         self.model = self.accelerator.prepare_model(model, evaluation_mode=True)

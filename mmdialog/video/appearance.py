@@ -13,11 +13,11 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from mmdialog.core.errors import UserError, describe, first_problem
-from mmdialog.core.files import replacing
+from mmdialog.core.files import file_digest, replacing
 from mmdialog.nn.backbone import create_timm_model
 from mmdialog.nn.precision import inference
 from mmdialog.video.clips import Picture, Scaler
-from mmdialog.video.extracting import Rows, content_digest
+from mmdialog.video.extracting import Rows
 from mmdialog.video.settings import AppearanceSettings, TimmName
 
 _BATCH = 8
@@ -36,7 +36,7 @@ def appearance_settings(
         return AppearanceSettings(
             rate=rate,
             model=f"{config.architecture}.{config.tag}" if config.has_weights and config.tag else model,
-            weights=content_digest(weights) if weights else "pretrained",
+            weights=file_digest(weights, "sha256") if weights else "pretrained",
             size=size or config.input_size[-1],
             crop=None if whole_frame or config.crop_mode == "squash" else config.crop_pct,
             interpolation="bilinear" if config.interpolation == "bilinear" else "bicubic",

@@ -1,6 +1,5 @@
 """From one clip to its streams. `mmdialog features` and a trained run both come through here."""
 
-import hashlib
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,14 +18,6 @@ def require_video_extra() -> None:
     """Call this before importing a module that decodes."""
     if not find_spec("av"):
         raise UserError('Reading clips needs PyAV. In the project\'s folder, run: pip install ".[video]"')
-
-
-def content_digest(file: Path) -> str:
-    # A pipe or a device would never end.
-    if not file.is_file():
-        raise UserError(f"{file}: there is no such file.")
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def write_rows(file: Path, rows: Rows) -> None:

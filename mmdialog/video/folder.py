@@ -2,20 +2,19 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import read_versioned, write_text
+from mmdialog.core.files import file_digest, read_versioned, sole_writer, write_text
 from mmdialog.core.progress import progress
 from mmdialog.data.cache import stamp
 from mmdialog.video.appearance import save_network
-from mmdialog.video.extracting import Extractors, content_digest, write_rows
+from mmdialog.video.extracting import Extractors, write_rows
 from mmdialog.video.settings import (
     FORMAT,
     SETTINGS_NAME,
@@ -108,15 +107,9 @@ class FeatureFolder:
             tally.silent = [video for video in whole if not self._features_file("audio", video).exists()]
         return tally
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self) -> AbstractContextManager[None]:
         self.receipts.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as held:
-            try:
-                held.enter_context(FileLock(self.receipts / ".lock", timeout=0))
-            except Timeout:
-                raise UserError(f"Another process is writing features to {self.path}. Wait for it.") from None
-            yield
+        return sole_writer(self.receipts / ".lock", f"Another process is writing features to {self.path}. Wait for it.")
 
     def _require_same_settings(self) -> None:
         for name, file in self.settings_files.items():
@@ -163,7 +156,7 @@ class FeatureFolder:
     def _update(self, video: Path, extractors: Extractors) -> bool:
         """Whether the clip had to be extracted. One that was only moved, copied or touched does not."""
         place, old = video.resolve(), self._receipt(video)
-        stamped, digest = stamp([place]), content_digest(video)
+        stamped, digest = stamp([place]), file_digest(video, "sha256")
         if old and old.digest == digest:
             streams, extracted = old.streams, False
         elif old and old.video != place and old.video.exists():

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from mmdialog.core.errors import UserError
-from mmdialog.video.extracting import Extractors, content_digest, require_video_extra, write_rows
+from mmdialog.core.files import file_digest
+from mmdialog.video.extracting import Extractors, require_video_extra, write_rows
 from mmdialog.video.settings import SETTINGS_NAME, weights_beside
 
 CACHED_BYTES = 256_000_000
@@ -46,8 +47,11 @@ class ClipReader:
         if not self.available:
             raise UserError(f"{clip}: {self._why_not()}")
         require_video_extra()
-        digest = content_digest(Path(clip))
+        digest = file_digest(Path(clip), "sha256")
         with self._lock:
+            # The system may clean the temporary folder under a server that runs for days.
+            Path(self._scratch.name).mkdir(mode=0o700, exist_ok=True)
+            self._cached = {key: kept for key, kept in self._cached.items() if all(map(Path.exists, kept.values()))}
             files = self._cached.pop(digest) if digest in self._cached else self._extract(Path(clip), digest)
             self._cached[digest] = files
             return {name: str(file) for name, file in files.items()}

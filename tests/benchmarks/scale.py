@@ -93,7 +93,7 @@ def generate(root, fraction):
 def train(*overrides):
     """A few steps at the quick recipe's widths, with no validation or test."""
     from mmdialog.core.plugin_loading import load_registry
-    from mmdialog.pipeline.checking import prepare_training
+    from mmdialog.pipeline.job import prepare_training
     from mmdialog.runs.folder import RunFolder
     from mmdialog.training.loop import Trainer
 

@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 import mmdialog
 import mmdialog.nn
 from mmdialog.data.examples import batched
-from mmdialog.pipeline.checking import prepare_training
+from mmdialog.pipeline.job import prepare_training
 from mmdialog.runs.folder import RunFolder
 from mmdialog.training.loop import Trainer
 

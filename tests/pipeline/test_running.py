@@ -8,7 +8,7 @@ import torch
 
 import mmdialog
 from mmdialog import UserError
-from mmdialog.pipeline.checking import prepare_training
+from mmdialog.pipeline.job import prepare_training
 from mmdialog.runs.claiming import locked
 from mmdialog.runs.tensors import load_tensors, weights_of
 from tests.tiny import ITEM, user, write_shop

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from mmdialog.nn import extra_rows
+
 # Attention costs the square of a tree's size, so a sequence joins a tree only if it shares enough with it, and
 # does not have to skip too much of it.
 _FEWEST_SHARED, _MOST_SKIPPED = 8, 512
@@ -79,7 +81,7 @@ def grow_trees(sequences: Sequence[list[int]]) -> list[list[Tree]]:
 def pack(trees: Sequence[Tree]) -> Pack:
     sizes = [len(tree.tokens) for tree in trees]
     # `Linear` rounds its rows up like this. Doing it once here saves a copy in every layer.
-    padding = [0] * (-sum(sizes) % 2 ** max(sum(sizes).bit_length() - 5, 0))
+    padding = [0] * extra_rows(sum(sizes))
     return Pack(
         torch.tensor([token for tree in trees for token in tree.tokens] + padding),
         torch.tensor([position for tree in trees for position in tree.positions] + padding),

@@ -24,6 +24,11 @@ _NEEDS = {
     "photo": f"{CANDIDATES} pairs of photographed products, each pair alike in kind, colour and pattern",
     "position": f"a kind with {CANDIDATES} values of one attribute, and other products that have those values",
     "question": "a kind with three values of one attribute",
+    "request": f"{CANDIDATES} products that differ a little in kind or attributes",
+    "named": "titles or tags that tell products apart",
+    "change": f"{CANDIDATES} near-alike products, and a kind with two values of one attribute",
+    "more": f"{CANDIDATES} near-alike products, one of which has a twin",
+    "alike": f"{CANDIDATES} near-alike products that each have a twin",
 }
 
 
@@ -89,7 +94,7 @@ class ShopReader(Reader):
                 "products, or name more columns in data.catalog.taxonomy and data.catalog.attributes."
             )
         for tag, need in _NEEDS.items():
-            if tag not in simulator.scenes:
+            if tag not in simulator.scenes and tag in {*simulator.possible_scenes(), "position", "question"}:
                 self.findings.count(f"splits with no '{tag}' turns, which need {need}", split)
         return simulator
 
