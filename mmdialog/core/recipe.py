@@ -32,6 +32,8 @@ class HistoryOptions(Options):
     """False leaves out the user's last turn, for a model that reads it as `question`."""
     first: str | None = None
     """One of the dialog's texts, such as `caption`, to put before the turns."""
+    keep_shown: bool = False
+    """Products stay in view: a reply that shows none is read as still showing the last ones."""
 
 
 class DecodersOptions(Options):

@@ -12,6 +12,8 @@ _Merged = list[Turn]
 def history_of(example: Example, options: HistoryOptions) -> tuple[Utterance, ...]:
     """The utterances that the context reads, oldest first. An empty history is one empty utterance."""
     merged = [list(turns) for _, turns in groupby(example.turns, key=lambda turn: turn.speaker)]
+    if options.keep_shown:
+        _keep_shown(merged)
     if not options.include_last and merged and merged[-1][0].speaker == "user":
         merged.pop()
     if options.window:
@@ -32,6 +34,16 @@ def question_of(example: Example) -> str:
         if speaker == "user":
             return _text(list(turns)[::-1])
     return ""
+
+
+def _keep_shown(merged: list[_Merged]) -> None:
+    shown: tuple[str, ...] = ()
+    for turns in merged:
+        if turns[0].speaker == "system":
+            if own := tuple(item for turn in turns for item in turn.items):
+                shown = own
+            elif shown:
+                turns[-1] = turns[-1].model_copy(update={"items": shown})
 
 
 def _in_pairs(merged: list[_Merged]) -> list[_Merged]:

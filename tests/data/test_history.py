@@ -41,3 +41,13 @@ def test_an_empty_history_is_one_empty_utterance():
 
 def test_the_question_is_the_users_last_merged_turn():
     assert [question_of(Example(TURNS[:end])) for end in (0, 5, 7)] == ["", "shoes", "the second"]
+
+
+def test_shown_products_can_stay_in_view_through_a_reply_that_shows_none():
+    turns = (system("look", items=["1", "2"]), user("is the first wool?"), system("yes"), user("and the second?"))
+    history = history_of(Example(turns), HistoryOptions(window=2, keep_shown=True))
+    assert [(each.text, each.item and each.item.id) for each in history] == [
+        ("yes", "1"),
+        ("yes", "2"),
+        ("and the second?", None),
+    ]

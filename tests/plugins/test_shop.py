@@ -34,7 +34,8 @@ class Shop:
         for turns in (dialog.turns for split in SPLITS for dialog in self.dialogs[split]):
             for at, reply in enumerate(turns):
                 if reply.tag == tag:
-                    shown = [self.items[each] for each in turns[at - 2].items] if at > 1 else []
+                    last_shown = next((turn.items for turn in turns[:at][::-1] if turn.items), ())
+                    shown = [self.items[each] for each in last_shown]
                     found.append((shown, turns[at - 1], reply, [self.items[each] for each in reply.candidates()]))
         assert found
         return found

@@ -38,6 +38,7 @@ def catalog_recipe(table: Path, images: Path | None = None) -> str:
         "#   mmdialog check shop.yaml",
         "#   mmdialog run shop.yaml",
         "extends: umd-plus",
+        "model: {history: {keep_shown: true}}  # Shoppers can go on about products after a question.",
         "data:",
         "  type: shop  # Simulated shoppers, who ask for these products.",
         f"  dialogs: {_FEW_DIALOGS if products < _SMALL_CATALOG else _MANY_DIALOGS}  # More teach more.",

@@ -25,6 +25,7 @@ class OwnSimulator(Simulator):
             replace(each, attributes={key: value for key, value in each.attributes.items() if value not in _NO_VALUE})
             for each in products
         ]
+        self.kind_by_id = {each.id: kind_of(each) for each in products}
         # Nothing in a product table says what goes with what, and an invented rule would teach nonsense.
         super().__init__(products, OwnWording(key_names, rng), {}, rng)
 
@@ -38,8 +39,30 @@ class OwnSimulator(Simulator):
         return scenes | ({"change": self._change} if self.keys else {})
 
     def next_scene(self) -> Scene:
-        weights = {"request": 4, "named": 2, "alike": 2, "position": 2, "question": 2, "more": 0.5, "chat": 0.7}
+        weights = {"request": 4, "named": 2, "alike": 2, "position": 2, "question": 2, "more": 0.5, "chat": 1.5}
         return self.rng.choices(list(self.scenes.values()), [weights.get(tag, 1) for tag in self.scenes])[0]
+
+    def dialog(self) -> tuple[Turn, ...]:
+        return tuple(self._with_runners_up(turn) if turn.negatives else turn for turn in super().dialog())
+
+    def _with_runners_up(self, reply: Turn) -> Turn:
+        """A search shows more than the best product, and whatever the shopper says next has those before it."""
+        if self.rng.random() < 0.5:
+            return reply
+        alike = self.kinds.having(self.kind_by_id[reply.items[0]])
+        drawn = self.rng.sample(alike, min(self.how_many_to_show() - 1, len(alike)))
+        others = [each.id for each in drawn if each.id not in (*reply.items, *reply.negatives)]
+        return reply.model_copy(update={"items": (*reply.items, *others)})
+
+    def _browse(self, shown: list[Item]) -> list[Turn]:
+        return super()._browse(shown) + self._aside(shown)
+
+    def _aside(self, shown: list[Item]) -> list[Turn]:
+        """Now and then a question comes between seeing products and going on about them."""
+        place = self.rng.randrange(len(shown))
+        if self.rng.random() < 0.75 or not (attributes := list(shown[place].attributes.items())):
+            return []
+        return exchange("question", self.wording.question(place, len(shown), *self.rng.choice(attributes)))
 
     def how_many_to_show(self) -> int:
         """An assistant shows five products by default, so histories must hold that many."""
@@ -106,7 +129,8 @@ class OwnSimulator(Simulator):
         shelf = self.shelf(KIND, *keys)
         alike = shelf.having(*shelf.values(product))
         shown = [each for each in self.rng.sample(alike, min(self.how_many_to_show(), len(alike))) if each is not but]
-        return exchange("browse", self.wording.request(*self.asked_of(product, keys, [])), shown) if shown else []
+        words = self.wording.request(*self.asked_of(product, keys, []))
+        return exchange("browse", words, shown) + self._aside(shown) if shown else []
 
 
 def _fits_as_well(terms: set[str], other: Item, target: Item) -> bool:

@@ -58,8 +58,10 @@ class OwnWording(Wording):
     def chat(self) -> Words:
         if (draw := self.rng.random()) < 0.3:
             return self._say(_THANKS), "You are welcome."
-        letters = ("".join(self.rng.choices("abcdefghijklmnopqrstuvwxyz", k=8)) for _ in range(self.rng.randint(1, 4)))
-        said = self._say(_OFF_TOPIC) if draw < 0.8 else " ".join(letters)
+        letters = (
+            "".join(self.rng.choices("abcdefghijklmnopqrstuvwxyz", k=8)) for _ in range(self.rng.choice((1, 1, 2, 3)))
+        )
+        said = self._say(_OFF_TOPIC) if draw < 0.6 else " ".join(letters)
         return said, "I can help you find products. Tell me what you are looking for."
 
     def _offer(self, kind: str, attributes: Mapping[str, str]) -> str:
