@@ -8,5 +8,5 @@ model:
     text: {type: lm, inputs: [context], lora: 16}
 
 # Adapters bear a rate at which the encoders and the ranker can also learn from nothing.
-train: {epochs: 2, batch_size: 32, learning_rate: 0.002, warmup_steps: 20, clip_norm: 1.0}
+train: {epochs: 1, batch_size: 32, learning_rate: 0.002, warmup_steps: 20, clip_norm: 1.0}
 decode: {beam: 3, length_bonus: 0.5, max_length: 48, batch_size: 64}

@@ -6,7 +6,7 @@ model:
     text: {type: lm, texts: [caption, summary]}
 
 train:
-  epochs: 2
+  epochs: 1
   batch_size: 40  # Replies, so four dialogs.
   learning_rate: 0.0002
   schedule: linear

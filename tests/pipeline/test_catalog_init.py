@@ -97,7 +97,11 @@ def test_the_printed_recipe_says_what_was_guessed_whatever_the_headers_hold(tmp_
     file = table(folder, columns)
     printed = CliRunner().invoke(main, ["catalog", "init", str(file)]).stdout
     recipe = parse_yaml(printed, str, tmp_path)
-    assert (list(recipe), recipe["extends"], recipe["data"]["type"]) == (["extends", "data"], "umd-plus", "shop")
+    assert (list(recipe), recipe["extends"], recipe["data"]["type"]) == (
+        ["extends", "model", "data"],
+        "umd-plus",
+        "shop",
+    )
     assert CatalogOptions(**recipe["data"]["catalog"]) == guess_catalog(file, None)
     assert len(recipe["data"]["catalog"]["attributes"]) == len(awkward)
     assert "Every row is offered" in printed

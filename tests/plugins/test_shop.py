@@ -230,7 +230,7 @@ def test_real_products_with_photos(real_data):
         "taxonomy": ["masterCategory", "subCategory", "articleType"],
         "attributes": ["baseColour", "gender"],
     }
-    fashion = Shop(dialogs=100, catalog=catalog)
+    fashion = Shop(dialogs=400, catalog=catalog)
     assert fashion.tags() == {
         "request",
         "browse",
