@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -129,7 +130,10 @@ def test_a_key_leaves_a_real_terminal_cleanly(umd_run, key):
 
     keyboard, terminal = pytest.importorskip("pty").openpty()
     arguments = [sys.executable, "-m", "mmdialog", "chat", umd_run.folder]
-    with subprocess.Popen(arguments, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, text=True) as chat:
+    # Tests that run as a background job ignore Ctrl-C, and a child would inherit that.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    streams = {"stdin": terminal, "stdout": terminal, "stderr": subprocess.PIPE}
+    with subprocess.Popen(arguments, **streams, text=True, preexec_fn=heed_ctrl_c) as chat:
         try:
             read_until(b"> ")
             os.write(keyboard, b"a red coat\n")
