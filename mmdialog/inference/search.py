@@ -13,6 +13,7 @@ from mmdialog.core.progress import progress
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import batched
 from mmdialog.data.keywords import KeywordIndex
+from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.precision import inference
 from mmdialog.runs.tensors import load_tensors, save_tensors
@@ -49,7 +50,8 @@ class ProductSearch:
         if "vectors" in self._saved:
             return self._saved["vectors"].to(self.model.device)
         vectors = []
-        with inference(self.model.device), progress("Indexing products", len(self.catalog)) as advance:
+        advice = memory_advice("Lower decode.batch_size.")
+        with advice, inference(self.model.device), progress("Indexing products", len(self.catalog)) as advance:
             for products in batched(self.catalog.products(), _PRODUCTS_FOR_EACH_REPLY * self.options.batch_size):
                 vectors.append(self.model.embed_products(products).float())
                 advance(len(products))

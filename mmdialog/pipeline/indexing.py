@@ -1,4 +1,4 @@
-"""Saves what a run searches with, and swaps in another catalog without training."""
+"""`catalog index`: swaps another catalog into a run, without training."""
 
 import shutil
 from pathlib import Path
