@@ -4,7 +4,6 @@ data: {type: scenes}
 model:
   words: {embedding: 64, min_count: 2, max_length: 100, split: whitespace}
   history: {unit: pair, include_last: false}
-  standardise: true
   utterance:
     encoders:
       text: {type: rnn, hidden: 32, layers: 2, bidirectional: false}

@@ -4,7 +4,6 @@ data: {type: shop, dialogs: 8000}
 model:
   words: {embedding: 64, min_count: 4, max_length: 30}
   history: {window: 2}
-  standardise: true
   utterance:
     encoders:
       text: {type: rnn, cell: gru, hidden: 64}

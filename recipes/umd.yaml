@@ -4,7 +4,6 @@ data: {type: shop, dialogs: 8000}
 model:
   words: {embedding: 64, min_count: 4, max_length: 30}
   history: {window: 2}
-  standardise: true
   utterance:
     encoders:
       text: {type: attentive_rnn, hidden: 64, attention: 32}
@@ -20,7 +19,6 @@ model:
         kernel: 1
         grid: 1
         depth: 2
-        normalise: true
         category_channels: 48
         attribute_channels: 48
         scorer: {type: mfb, factor: 2}

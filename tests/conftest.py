@@ -35,6 +35,13 @@ def tiny_shop(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_lm(tmp_path_factory):
+    from tests.tiny_lm import write_model
+
+    return write_model(tmp_path_factory.mktemp("lm"))
+
+
+@pytest.fixture(scope="session")
 def umd_run(tiny_shop, tmp_path_factory):
     return mmdialog.run("umd", tiny_shop, tmp_path_factory.mktemp("runs") / "umd")
 

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import mmdialog
 from mmdialog.cli import main
 from mmdialog.core.recipe_loading import parse_overrides
+from mmdialog.runs.folder import RunFolder
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,22 +57,48 @@ def test_commands_and_their_options_exist_and_recipes_load(page, registry, tmp_p
             mmdialog.load_recipe(tmp_path / "recipe.yaml", [], registry)
 
 
-def test_the_python_examples_run(tiny_shop, tmp_path, monkeypatch, capsys):
-    run = mmdialog.run
+def assert_well_above_the_floor(metrics):
+    """A quarter of the way from the floor to a perfect score, or further."""
+    assert not metrics.warnings
+    for score in {"bleu4", "recall@1"} & metrics.test.keys():
+        assert metrics.test[score] > metrics.floors[score] + (1 - metrics.floors[score]) / 4, score
 
-    def tiny_run(recipe, overrides=(), **more):
-        shrunk = [*tiny_shop, *(f"{key}={value}" for key, value in overrides.items())] if recipe == "umd" else overrides
-        return run(recipe, shrunk, **more)
 
+@pytest.mark.slow
+def test_the_python_examples_learn(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(mmdialog, "run", tiny_run)
-    exec(
-        "\n".join(blocks(ROOT / "docs/python.md", "python") + blocks(ROOT / "README.md", "python")),
-        {"__name__": __name__},
-    )
-    assert capsys.readouterr().out.splitlines()[2] == "here it is."
+    examples, scope = blocks(ROOT / "docs/python.md", "python"), {"__name__": __name__}
+    exec("\n".join(examples + blocks(ROOT / "README.md", "python")), scope)
+    assert capsys.readouterr().out.splitlines()[2:4] == ["here is a red hat."] * 2
+    runs = list(Path("runs").iterdir())
+    assert len(runs) == 4
+    for run in runs:
+        assert_well_above_the_floor(RunFolder(run).results())
+    replies = scope["assistant"].reply_to(list(scope["dialogs"]("Find")))
+    assert sum(reply.items[0].id == each.id for reply, each in zip(replies, scope["products"], strict=True)) >= 6
     with pytest.raises(mmdialog.UserError, match="needs the context 'mean', from the class MeanContext"):
         mmdialog.load("runs/mean")
+
+
+def test_a_ranker_that_is_composed_with_the_defaults_learns(tmp_path):
+    _, in_memory, composed, *_ = blocks(ROOT / "docs/python.md", "python")
+    exec(in_memory + composed.partition("recipe =")[0], scope := {})
+    recipe = mmdialog.Recipe(data=scope["data"], model=scope["umd"], train=mmdialog.TrainOptions(epochs=50))
+    assert mmdialog.run(recipe, out=tmp_path).metrics.test["recall@1"] > 0.75
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "override", ["model.utterance.fusion.type=joined", "model.utterance.fusion.type=gated", "model.history={window: 4}"]
+)
+def test_the_guides_variants_of_umd_learn(override, tmp_path):
+    """They do so in two epochs, though the guides train for longer."""
+    (tmp_path / "my_fusion.py").write_text(blocks(ROOT / "docs/plugins.md", "python")[0], encoding="utf-8")
+    files = tmp_path / "my_fusion.py", ROOT / "docs/examples/mmdialog-gated/mmdialog_gated/__init__.py"
+    outcome = mmdialog.run(
+        "umd", [override, "train.epochs=2"], tmp_path / "run", registry=mmdialog.load_registry(files)
+    )
+    assert_well_above_the_floor(outcome.metrics)
 
 
 def test_the_plugin_guide_works_as_written(tiny_shop, tmp_path, monkeypatch):

@@ -79,6 +79,29 @@ def small_baseline(name, tiny_shop):
     return [*shared, *(f"{section}.encoders.item={photo}" for section in sections)]
 
 
+def tiny_overrides(name, tiny_shop, tiny_lm, registry):
+    """Overrides that make any shipped recipe small, and free of downloads and of data that we do not have."""
+    streams = {"i3d_rgb": "appearance", "i3d_flow": "motion"}
+    on_scenes = name.startswith(("avsd", "dstc7", "scenes", "video"))
+    overrides = ["data.type=scenes", *SMALL_AVSD] if on_scenes else [tiny_shop[-1], "model.words.min_count=1"]
+
+    def changes(tree, path):
+        if "backbone" in tree:
+            yield f"{path}={{backbone: test_resnet, pretrained: false, layer: null, size: 64, stage: 1}}"
+        if tree.get("type") == "lm":
+            yield f"{path}={{model: '{tiny_lm}', texts: [], max_tokens: 256}}"
+        if tree.get("views"):
+            yield f"{path}.views=[{{backbone: test_resnet, pretrained: false, frozen: true, cells: 1}}]"
+        for key, value in tree.items():
+            if key in streams:
+                yield f"{path}.{key}.source={streams[key]}"
+            elif key in ("hidden", "width", "projection", "embedding", "factor") and value > 16:
+                yield f"{path}.{key}=16"
+            yield from changes(value, f"{path}.{key}") if isinstance(value, dict) else ()
+
+    return [*overrides, *changes(mmdialog.load_recipe(name, overrides, registry).model.as_data(), "model")]
+
+
 def model_and_store(recipe_name, overrides):
     registry = mmdialog.load_registry()
     recipe = mmdialog.load_recipe(recipe_name, overrides, registry)

@@ -36,13 +36,11 @@ def command(
     from mmdialog.video.extracting import require_video_extra
 
     require_video_extra()
-    import torch
-
+    from mmdialog.model.devices import pick_device
     from mmdialog.video.appearance import appearance_settings
     from mmdialog.video.folder import FeatureFolder, find_videos
 
-    if device == "cuda" and not torch.cuda.is_available():
-        raise UserError("--device is cuda, but torch finds no GPU. Leave it out.")
+    pick_device(device, "--device")
     clips = find_videos(videos)
     folder = FeatureFolder(out, appearance_settings(model, weights, rate, size, whole_frame))
     tally = folder.fill(clips, weights, device)

@@ -17,7 +17,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.command("score")
 @click.argument("hypotheses", type=FILE)
-@click.argument("references", type=FILE)
+@click.argument("references", type=FILE, nargs=-1, required=True)
 @click.option(
     "--protocol", default="default", metavar="NAME", help="default, mmd, dstc7-prototype, dstc7, dstc8 or dstc10."
 )
@@ -28,12 +28,19 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @shared.as_json
 @shared.plugins
 def command(
-    hypotheses: Path, references: Path, protocol: str, metrics: tuple[str, ...], trust_metric_code: bool, as_json: bool
+    hypotheses: Path,
+    references: tuple[Path, ...],
+    protocol: str,
+    metrics: tuple[str, ...],
+    trust_metric_code: bool,
+    as_json: bool,
 ) -> None:
     """Score anyone's answers against references.
 
     Each file is an AVSD file, a run's predictions.jsonl, the output of `mmdialog predict`, JSONL dialogs, or plain
     text with one answer a line. Answers are matched by id wherever both files have one.
+
+    For several references an answer, name several files, or part them with tabs in plain text.
     """
     from mmdialog.scoring.answer_files import read_pairs
     from mmdialog.scoring.scorer import Scoring
@@ -44,7 +51,7 @@ def command(
     own = [block["type"] for block in getattr(registry.find("protocol", protocol), "metrics", ())]
     extra = [options for options in named if options.type not in own]
     scoring = Scoring(protocol, registry, extra, trust_code=trust_metric_code)
-    pairs = read_pairs(hypotheses, references, scoring.protocol.last_turn_only)
+    pairs = read_pairs(hypotheses, *references, last_turn_only=scoring.protocol.last_turn_only)
     scores = scoring.of_texts(pairs.references).score(pairs.hypotheses)
 
     which = " (the last of each dialog)" if pairs.last_turns_only else ""

@@ -96,6 +96,8 @@ class ItemTargets(NamedTuple):
     """(rankings, candidates, item width): utterance vectors, the right one first."""
     mask: Tensor
     """(rankings, candidates): True at real candidates, False at padding."""
+    also_right: Tensor | None = None
+    """(rankings, rankings * candidates): True where another ranking's candidate is one that this reply shows."""
 
 
 class ItemDecoder(Decoder):
@@ -103,7 +105,7 @@ class ItemDecoder(Decoder):
 
     class Options(Decoder.Options):
         negatives: PositiveInt = 4
-        """The most negatives that one training example uses."""
+        """The most negatives that one training example uses. Each epoch draws them anew from the turn's."""
         utterance: SectionOptions | None = None
         """A section of its own to encode products with. Default: the model's."""
 

@@ -138,6 +138,14 @@ class Item:
     details: str = field(default="", repr=False)
     """The shop's own text about it. Only keyword search reads this."""
 
+    def values_of(self, key: str) -> list[str]:
+        """Each of an attribute's values by itself. Empty if the product lacks it."""
+        return self.attributes[key].split(", ") if key in self.attributes else []
+
+    def labels(self) -> list[tuple[str, str]]:
+        """Each attribute's key with each of its values."""
+        return [(key, value) for key in self.attributes for value in self.values_of(key)]
+
     @property
     def description(self) -> str:
         """The words by which a ranking candidate is read: its title, its keys and values, and its tags."""

@@ -27,6 +27,10 @@ class Stated(str):
     folder: Path
 
 
+class Inherited(Stated):
+    """A key that outlived a change of `type`. It lapses if the new type has no use for it."""
+
+
 def _absolute(value: Any) -> Any:
     if not isinstance(value, str | Path):
         return value
@@ -61,7 +65,7 @@ class Options(BaseModel):
     def _parse(cls, value: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
         if isinstance(value, dict):
             if (chosen := cls._class_for(value, info)) is not cls:
-                return chosen.model_validate(value, context=info.context)
+                return chosen.model_validate(chosen._usable(value, info), context=info.context)
             fields = cls.model_fields  # Slow to look up, and this runs for every turn of a data set.
             for key in value:
                 if key not in fields:
@@ -71,6 +75,10 @@ class Options(BaseModel):
     @classmethod
     def _class_for(cls, value: dict[str, Any], info: ValidationInfo) -> type[Self]:
         return cls
+
+    @classmethod
+    def _usable(cls, value: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        return value
 
     def as_data(self) -> dict[str, Any]:
         """Every setting, defaults included, as plain JSON values."""
@@ -97,6 +105,13 @@ class Block(Options):
         except UserError as error:
             raise refuse(str(error), "type") from None
         return chosen
+
+    @classmethod
+    def _usable(cls, value: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        component = info.context.find(cls.kind, str(value["type"])) if info.context else None
+        if getattr(component, "takes_query", None) != "never":
+            return value
+        return {key: each for key, each in value.items() if not (key == "query" and isinstance(key, Inherited))}
 
 
 def blocks_in(value: object) -> Iterator[Block]:

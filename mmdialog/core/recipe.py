@@ -59,8 +59,8 @@ class ModelOptions(Options):
     grounding: SectionOptions | None = None
     decoders: DecodersOptions
     reranker: Reranker.Options | None = None
-    standardise: bool = False
-    """Batch-normalise the output of each encoder, fusion and context. Small models learn far sooner with it."""
+    standardise: bool = True
+    """Batch-normalise the output of each encoder, fusion and context. Without it, a ranker often stays at chance."""
 
     @model_validator(mode="after")
     def _is_wired(self) -> Self:

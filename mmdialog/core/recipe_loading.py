@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from mmdialog.core.decoders import Decoder, ItemDecoder, Reranker
 from mmdialog.core.errors import UserError, did_you_mean, first_problem
-from mmdialog.core.options import Options, Stated
+from mmdialog.core.layers import Context, Encoder, Fusion
+from mmdialog.core.options import Inherited, Options, Stated
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_yaml import MAX_DEPTH, parse_yaml, read_yaml, stated
 from mmdialog.core.registry import Registry
@@ -18,6 +20,13 @@ Overrides = Sequence[str] | Mapping[str, Any]
 """`["train.epochs=3"]` or `{"train.epochs": 3}`."""
 Tree = dict[str, Any]
 Checked = TypeVar("Checked", bound=Options)
+_KIND_AT_KEY: dict[str, type[Options]] = {
+    "fusion": Fusion.Options,
+    "context": Context.Options,
+    "text": Decoder.Options,
+    "items": ItemDecoder.Options,
+    "reranker": Reranker.Options,
+}
 
 
 def load_recipe(source: str | Path | Recipe, overrides: Overrides, registry: Registry) -> Recipe:
@@ -120,18 +129,29 @@ def read_with_parents(
     return merge(read_with_parents(parent_file, what, find, merge, (*children, file.resolve())), tree)
 
 
-def _merge(base: Tree, changes: Tree, name: str = "") -> Tree:
+def _merge(base: Tree, changes: Tree, path: tuple[str, ...] = ("", "")) -> Tree:
     if "type" in base and changes.get("type", base["type"]) != base["type"]:
-        # These say where the block sits in the model, not how its type works.
-        kept = {"source", "inputs", "width"} if name in ("fusion", "context") else {"source", "inputs"}
-        base = {key: value for key, value in base.items() if key in kept}
+        base = _keys_of_the_slot(base, path)
     # A changed key keeps its position, which orders encoders, but takes the place of its latest statement.
     latest = {key: key for key in changes}
     merged = {latest.get(key, key): value for key, value in base.items()}
     for key, value in changes.items():
         both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value, key) if both_mappings else value
+        merged[key] = _merge(base[key], value, (*path, key)) if both_mappings else value
     return merged
+
+
+def _keys_of_the_slot(block: Tree, path: tuple[str, ...]) -> Tree:
+    """What every type of the block's kind has. That says where it sits in the model, not how its type works."""
+    kind = Encoder.Options if path[-2] == "encoders" else _KIND_AT_KEY.get(path[-1])
+    kept = kind.model_fields.keys() - {"type"} if kind else {"source", "inputs"}
+    return {_inherited(key): value for key, value in block.items() if key in kept and value is not None}
+
+
+def _inherited(key: str) -> Inherited:
+    marked = Inherited(key)
+    vars(marked).update(getattr(key, "__dict__", {"place": "", "folder": Path()}))
+    return marked
 
 
 def _place(tree: Any, path: Sequence[int | str]) -> str | None:

@@ -55,6 +55,8 @@ class RankingMetric(Metric[int, Sequence[float]]):
     """Compares the candidates' scores with the position of the right one."""
 
     task = "items"
+    shares_ties: ClassVar[bool] = False
+    """True for a metric that gives tied candidates their expected share. For any other, ties are broken first."""
 
 
 class ScoringProtocol(Component, ABC):

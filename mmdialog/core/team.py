@@ -32,7 +32,7 @@ class Team:
     @classmethod
     def join(cls, device: torch.device) -> Self:
         if not dist.is_initialized():
-            if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            if _number("WORLD_SIZE", 1) <= 1:
                 return cls()
             _connect(device)
         if dist.get_rank():
@@ -90,9 +90,25 @@ class Team:
             tensor.copy_(part.view_as(tensor))
 
 
+def _number(variable: str, default: int) -> int:
+    if not (value := os.environ.get(variable, str(default))).isdecimal():
+        raise UserError(f"The environment variable {variable} is '{value:.40}'. Make it a whole number, or unset it.")
+    return int(value)
+
+
 def _connect(device: torch.device) -> None:
-    if device.type == "cuda":
-        if (own := int(os.environ["LOCAL_RANK"])) >= (gpus := torch.cuda.device_count()):
+    gpus = torch.cuda.device_count() if device.type == "cuda" else 0
+    # A process that sees one GPU, or none, needs no LOCAL_RANK to choose by.
+    needed = ["RANK", "MASTER_ADDR", "MASTER_PORT"] + ["LOCAL_RANK"] * (gpus > 1)
+    if missing := [name for name in needed if not os.environ.get(name)]:
+        raise UserError(
+            f"WORLD_SIZE is {os.environ['WORLD_SIZE']}, but the environment lacks {', '.join(missing)}.\n"
+            "Start the processes with torchrun, which sets them all, or unset WORLD_SIZE to run one process."
+        )
+    if _number("RANK", 0) >= _number("WORLD_SIZE", 1):
+        raise UserError(f"RANK is {os.environ['RANK']}, but it counts from 0 and must be below WORLD_SIZE.")
+    if gpus:
+        if (own := _number("LOCAL_RANK", 0)) >= gpus:
             raise UserError(f"This machine has {gpus} GPUs, but more processes were started. Start one for each GPU.")
         torch.cuda.set_device(own)
     dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_SILENCE_MEANS_DEATH)

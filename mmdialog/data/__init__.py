@@ -10,10 +10,11 @@ from mmdialog.data.examples import batched
 from mmdialog.data.history import question_of
 from mmdialog.data.photos import open_photo
 from mmdialog.data.text import ngram_counts, normalise_label, read_text
-from mmdialog.data.vocabulary import search_terms
+from mmdialog.data.vocabulary import Transcript, search_terms
 
 __all__ = [
     "CatalogOptions",
+    "Transcript",
     "batched",
     "generated_folder",
     "ngram_counts",

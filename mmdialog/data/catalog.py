@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -15,19 +15,26 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.data.examples import batched
 from mmdialog.data.photos import save_small_copy
-from mmdialog.data.records import Records, write_records
+from mmdialog.data.records import Records, records_digest, write_records
 
 _ITEM = TypeAdapter(Item)
 _RECENT_PRODUCTS = 20_000
 _PHOTOS_IN_A_FOLDER = 1000
+_DIGEST = "products.sha256"
 
 
 class Catalog(Mapping[str, Item]):
     def __init__(self, folder: Path) -> None:
-        self._folder = os.path.abspath(folder)
         with blaming(folder):
-            self._records = Records(folder / "products")
-        self._find = lru_cache(_RECENT_PRODUCTS)(self._read)
+            self._records = Records(stem := folder / "products")
+            # A store's catalog, and that of a run of format 1, have no digest.
+            if (file := folder / _DIGEST).exists() and file.read_text(encoding="ascii") != records_digest(stem):
+                raise ValueError("its products do not match their digest")
+        # None of these holds `self`, so the files are unmapped as soon as the catalog is dropped. Windows needs that
+        # before it renames or removes their folder.
+        self.at = partial(_product_at, os.path.abspath(folder), self._records)
+        self._recent = lru_cache(_RECENT_PRODUCTS)(self.at)
+        self.row_of = lru_cache(_RECENT_PRODUCTS)(self._records.row_of)
 
     @staticmethod
     def write(folder: Path, products: Iterable[Item]) -> None:
@@ -57,32 +64,28 @@ class Catalog(Mapping[str, Item]):
                     advance(len(batch))
 
         Catalog.write(folder, copied() if with_photos else products)
-
-    def at(self, row: int) -> Item:
-        try:
-            product = _ITEM.validate_json(self._records[row])
-        except (ValueError, IndexError, TypeError):
-            raise UserError(f"{self._folder} is damaged at product {row}. Copy it again, or train anew.") from None
-        if product.photo and not os.path.isabs(product.photo):
-            return replace(product, photo=os.path.join(self._folder, product.photo))
-        return product
-
-    def row_of(self, item_id: str) -> int | None:
-        return self._records.row_of(item_id)
+        (folder / _DIGEST).write_text(records_digest(folder / "products"), encoding="ascii")
 
     def products(self) -> Iterator[Item]:
         return map(self.at, range(len(self)))
 
-    def _read(self, item_id: str) -> Item:
+    def __getitem__(self, item_id: str) -> Item:
         if (row := self.row_of(item_id)) is None:
             raise KeyError(item_id)
-        return self.at(row)
-
-    def __getitem__(self, item_id: str) -> Item:
-        return self._find(item_id)
+        return self._recent(row)
 
     def __iter__(self) -> Iterator[str]:
         return (item.id for item in self.products())
 
     def __len__(self) -> int:
         return len(self._records)
+
+
+def _product_at(folder: str, records: Records, row: int) -> Item:
+    try:
+        product = _ITEM.validate_json(records[row])
+    except (ValueError, IndexError, TypeError):
+        raise UserError(f"{folder} is damaged at product {row}. Copy it again, or train anew.") from None
+    if product.photo and not os.path.isabs(product.photo):
+        return replace(product, photo=os.path.join(folder, product.photo))
+    return product

@@ -1,7 +1,9 @@
 """A split's examples, and the order in which batches take them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
+from random import Random
 from typing import TypeVar
 
 import numpy as np
@@ -41,11 +43,24 @@ class Examples:
         return iter(self) if len(self) <= count else islice(self.shuffled(0, 0), count)
 
     def shuffled(self, seed: int, epoch: int, skip: int = 0) -> Iterator[Example]:
-        """An epoch's examples, less the first `skip`. The order follows from the seed and the epoch alone."""
+        """An epoch's examples, less the first `skip`. Their order, and that of each one's negatives, is random.
+
+        Both follow from the seed and the epoch alone, so a resumed epoch draws what an unbroken one would.
+        """
         for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)):
             if skip < self._reply_counts[row]:
-                yield from self._of_dialog(row)[skip:]
+                for example in self._of_dialog(row)[skip:]:
+                    yield _with_shuffled_negatives(example, f"{seed} {epoch} {row} {len(example.turns)}")
             skip = max(0, skip - self._reply_counts[row])
 
     def _of_dialog(self, row: int) -> list[Example]:
         return list(examples_of(Dialog.model_validate_json(self._dialogs[row]), self._catalog))
+
+
+def _with_shuffled_negatives(example: Example, key: str) -> Example:
+    """A ranker trains on the first few negatives, which are then a fresh sample in each epoch."""
+    if not example.target or len(example.target.negatives) < 2:
+        return example
+    negatives = list(dict.fromkeys(example.target.negatives))
+    Random(key).shuffle(negatives)
+    return replace(example, target=example.target.model_copy(update={"negatives": tuple(negatives)}))

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from mmdialog.core.dialog import Example, Item, Turn, Utterance
 from mmdialog.core.recipe import HistoryOptions
+from mmdialog.data.vocabulary import Transcript
 
 _Merged = list[Turn]
 """One speaker's consecutive turns."""
@@ -20,10 +21,10 @@ def history_of(example: Example, options: HistoryOptions) -> tuple[Utterance, ..
         merged = merged[-options.window :]
     first = example.texts.get(options.first, "") if options.first else ""
     if options.unit == "flat":
-        return (Utterance(f"{first} {_text([turn for turns in merged for turn in turns])}".strip()),)
+        return (Utterance(Transcript(f"{first} {_text([turn for turns in merged for turn in turns])}".strip())),)
     utterances = [Utterance(first)] if first else []
     for turns in _in_pairs(merged) if options.unit == "pair" else merged:
-        text = _text(turns)
+        text = Transcript(_text(turns)) if options.unit == "pair" else _text(turns)
         utterances += [Utterance(text, item) for item in _items(turns, example)] or [Utterance(text)]
     return tuple(utterances) or (Utterance(),)
 
@@ -57,7 +58,8 @@ def _in_pairs(merged: list[_Merged]) -> list[_Merged]:
 
 
 def _text(turns: _Merged) -> str:
-    return " ".join([turn.text for turn in turns if turn.text])
+    texts = [turn.text for turn in turns if turn.text]
+    return Transcript(" ".join(texts)) if len(texts) > 1 else "".join(texts)
 
 
 def _items(turns: _Merged, example: Example) -> list[Item]:

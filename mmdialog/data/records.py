@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from mmdialog.core.files import file_digest
+
 
 def key_hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest())
@@ -24,6 +26,10 @@ def write_records(stem: Path, records: Iterable[tuple[str, bytes]]) -> None:
     order = np.argsort(hashes, kind="stable").astype(np.uint64)
     np.save(stem.with_suffix(".offsets.npy"), offsets)
     np.save(stem.with_suffix(".keys.npy"), np.stack([np.asarray(hashes)[order], order]))
+
+
+def records_digest(stem: Path) -> str:
+    return " ".join(file_digest(stem.with_suffix(each), "sha256") for each in (".bin", ".offsets.npy", ".keys.npy"))
 
 
 class Records:

@@ -24,6 +24,10 @@ _NEEDLESS_SPACE = regex.compile(
 )
 
 
+class Transcript(str):
+    """Turns joined into one text, oldest first. Its end holds the question, so a cut takes words from its start."""
+
+
 @lru_cache(maxsize=2**16)
 def split_words(text: str, split: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", text).lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
@@ -52,9 +56,14 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
-    def encode(self, text: str, by_stem: bool = False) -> list[int]:
-        """The ids of the text's first `max_length` words; `by_stem`, each word's commonest form stands for it."""
-        words = split_words(text, self.options.split)[: self.options.max_length]
+    def words_read(self, text: str) -> tuple[str, ...]:
+        """The text's first `max_length` words, or a transcript's last."""
+        words, most = split_words(text, self.options.split), self.options.max_length
+        return words[-most:] if isinstance(text, Transcript) else words[:most]
+
+    def encode(self, text: str, by_stem: bool = False, whole: bool = False) -> list[int]:
+        """The ids of the words read, or of the `whole` text. `by_stem`, each word's commonest form stands for it."""
+        words = split_words(text, self.options.split) if whole else self.words_read(text)
         if by_stem:
             return [self._ids_by_stem.get(_stems(word)[0], UNKNOWN) for word in words]
         return [self._ids.get(word, UNKNOWN) for word in words]

@@ -20,7 +20,7 @@ from mmdialog.data.streams import check_stream
 from mmdialog.inference.search import ProductSearch
 from mmdialog.model.devices import DTYPES, memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.nn.precision import inference
+from mmdialog.nn.precision import evaluating, inference
 from mmdialog.video import ClipReader
 
 logger = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ class Assistant:
         reranker: Reranker | None = None,
         clips: ClipReader | None = None,
     ) -> None:
-        self.model, self.catalog, self.options, self.reranker = model.eval(), catalog, options, reranker
+        self.model, self.catalog, self.options, self.reranker = model, catalog, options, reranker
         self._dtype = DTYPES[pick_precision(options.precision, model.device, model)]
         self._clips = clips
         self.search = ProductSearch(model, catalog, options)
@@ -138,7 +138,11 @@ class Assistant:
 
     @contextmanager
     def _computing(self) -> Iterator[None]:
-        with memory_advice("Lower decode.batch_size."), inference(self.model.device, self._dtype):
+        with (
+            memory_advice("Lower decode.batch_size."),
+            evaluating(self.model),
+            inference(self.model.device, self._dtype),
+        ):
             yield
 
     def _check(self, example: Example) -> None:
@@ -183,6 +187,7 @@ class Assistant:
         # With no text decoder, products are the only reply that there is.
         gates = ((self.model.items.gate(memory) > 0) | (self.model.text is None)).tolist()
         found = []
+        self.search.follow_weights()
         for example, query, wanted in zip(examples, self.model.items.embed_query(memory).float(), gates, strict=True):
             shown = {each for turn in example.turns for each in turn.items}
             found.append(

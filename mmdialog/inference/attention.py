@@ -9,7 +9,7 @@ from mmdialog.core.encoded import Encoded, Memory
 from mmdialog.data.history import question_of
 from mmdialog.model.section import Section
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.nn.precision import inference
+from mmdialog.nn.precision import evaluating, inference
 
 Over = Literal["text", "item", "stream", "inputs"]
 
@@ -29,7 +29,7 @@ class Attention:
 
 def attention_of(model: DialogModel, example: Example) -> list[Attention]:
     """The history's attention, oldest first, then the grounding's. Weights that are all equal are left out."""
-    with inference(model.device):
+    with evaluating(model), inference(model.device):
         utterances, of_utterances, memory = model.read([example])
     found: list[Attention] = []
     if model.utterance:

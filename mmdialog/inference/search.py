@@ -1,6 +1,6 @@
 """Finds a reply's products in the whole catalog."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from mmdialog.data.examples import batched
 from mmdialog.data.keywords import KeywordIndex
 from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.nn.precision import inference
-from mmdialog.runs.tensors import load_tensors, save_tensors
+from mmdialog.nn.precision import evaluating, inference
+from mmdialog.nn.tensors import load_tensors, save_tensors
 
 TERM_WEIGHTS = "keyword weights"
 """The run's asset that says how far each word of a request counts."""
@@ -31,7 +31,15 @@ class ProductSearch:
 
     def __init__(self, model: DialogModel, catalog: Catalog, options: DecodeOptions) -> None:
         self.model, self.catalog, self.options = model, catalog, options
-        self._saved: Mapping[str, Tensor] = {}
+        self._saved: dict[str, Tensor] = {}
+        self._made_by = model.product_weights_stamp()
+
+    def follow_weights(self) -> None:
+        """Forget the vectors if the model has been trained or moved since they were made."""
+        if (stamp := self.model.product_weights_stamp()) != self._made_by:
+            self._made_by = stamp
+            self._saved.pop("vectors", None)
+            vars(self).pop("vectors", None)
 
     def restore(self, file: Path, weights_digest: str) -> None:
         """Take up what `save` wrote, unless other weights made it."""
@@ -51,7 +59,8 @@ class ProductSearch:
             return self._saved["vectors"].to(self.model.device)
         vectors = []
         advice = memory_advice("Lower decode.batch_size.")
-        with advice, inference(self.model.device), progress("Indexing products", len(self.catalog)) as advance:
+        indexing = progress("Indexing products", len(self.catalog))
+        with advice, evaluating(self.model), inference(self.model.device), indexing as advance:
             for products in batched(self.catalog.products(), _PRODUCTS_FOR_EACH_REPLY * self.options.batch_size):
                 vectors.append(self.model.embed_products(products).float())
                 advance(len(products))

@@ -1,6 +1,11 @@
 """The products that each training example is ranked among."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
 
 from mmdialog.core.dialog import Example, Item
 
@@ -25,3 +30,18 @@ def training_candidates(
         if ids:
             candidates[row] = [example.product(item_id) for item_id in ids]
     return candidates
+
+
+def right_elsewhere(examples: Sequence[Example], candidates: Mapping[int, Sequence[Item]], width: int) -> Tensor:
+    """`ItemTargets.also_right`, for candidates that are padded to `width`."""
+    columns = defaultdict(list)
+    for ranking, products in enumerate(candidates.values()):
+        for column, product in enumerate(products, ranking * width):
+            columns[product.id].append(column)
+    found = np.zeros((len(candidates), len(candidates) * width), dtype=bool)
+    for ranking, row in enumerate(candidates):
+        target = examples[row].target
+        assert target
+        found[ranking, [column for each in target.items for column in columns[each]]] = True
+        found[ranking, ranking * width] = False
+    return torch.from_numpy(found)

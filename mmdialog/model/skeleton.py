@@ -16,7 +16,7 @@ from mmdialog.core.recipe import ModelOptions
 from mmdialog.core.registry import Registry
 from mmdialog.core.setup import Corpus, Setup
 from mmdialog.data.history import history_of
-from mmdialog.model.candidates import training_candidates
+from mmdialog.model.candidates import right_elsewhere, training_candidates
 from mmdialog.model.section import Distinct, GroundingSection, Lookup, Source, UtteranceSection
 from mmdialog.nn.padding import Padded, pad_ids
 from mmdialog.nn.standardise import StandardiseOutput
@@ -44,6 +44,7 @@ class Rankings(NamedTuple):
     """The replies that have candidates."""
     candidates: Padded
     """Rows of `own_utterances` if the ranker has its own section, else of the inputs' utterances."""
+    also_right: Tensor
     own_utterances: list[Lookup]
 
 
@@ -131,7 +132,7 @@ class DialogModel(nn.Module):
             with_text = {name: each.select(rows) for name, each in memory.items()}
             terms += _weighted(self.text.loss(with_text, batch.texts.collated), decoders.text.weight)
         if self.items and batch.rankings and decoders.items:
-            shows_items, replies, (rows, mask), own_utterances = batch.rankings
+            shows_items, replies, (rows, mask), also_right, own_utterances = batch.rankings
             if self.own_item_section and own_utterances:
                 utterances = self.own_item_section(own_utterances, {})
                 encoded += utterances.values()
@@ -139,7 +140,7 @@ class DialogModel(nn.Module):
                 candidates = utterances["utterance"].vector.index_select(0, rows.flatten()).unflatten(0, rows.shape)
             else:
                 candidates = torch.zeros(*rows.shape, self._item_section.width, device=self.device)
-            targets = ItemTargets(shows_items, replies, candidates, mask)
+            targets = ItemTargets(shows_items, replies, candidates, mask, also_right)
             terms += _weighted(self.items.loss(memory, targets), decoders.items.weight)
         return sum_losses([*terms, *(term for each in encoded for term in each.losses.items())])
 
@@ -158,6 +159,16 @@ class DialogModel(nn.Module):
         assert self.items
         lookups = self._item_section.collate([_as_candidate(product) for product in products])
         return self.items.embed_items(self._item_section(self.on_device(lookups), {})["utterance"].vector)
+
+    def product_weights_stamp(self) -> object:
+        """A cheap value that changes when the weights behind `embed_products` do."""
+        modules = [self._item_section, self.items] if self.items else []
+        tensors = [each for module in modules for each in (*module.parameters(), *module.buffers())]
+        # torch counts changes in place, but not those of fused optimisers or through `.data`. Those move nearly
+        # every number, so a few stand for the rest.
+        samples = [each.detach().flatten()[:: each.numel() // 8 + 1].float() for each in tensors]
+        counts = [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in tensors]
+        return counts, samples and torch.cat(samples).cpu().numpy().tobytes()
 
     def on_device(self, collated: Any) -> Any:
         if (device := self.device).type == "cpu":
@@ -198,6 +209,7 @@ class DialogModel(nn.Module):
             torch.tensor([bool(example.target and example.target.items) for example in examples]),
             torch.tensor(list(candidates), dtype=torch.int64),
             rows,
+            right_elsewhere(examples, candidates, rows.mask.shape[1]),
             self.own_item_section.collate(list(utterances)) if self.own_item_section and utterances else [],
         )
 

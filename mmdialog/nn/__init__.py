@@ -5,7 +5,7 @@ from mmdialog.nn.backbone import Backbone, BackboneOptions
 from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
 from mmdialog.nn.hub import hub_answers
-from mmdialog.nn.linear import Linear, extra_rows, surprise
+from mmdialog.nn.linear import Linear, as_table, extra_rows, surprise
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
@@ -33,6 +33,7 @@ __all__ = [
     "StreamInput",
     "WordRnnEncoder",
     "Words",
+    "as_table",
     "attend",
     "beam_search",
     "extra_rows",

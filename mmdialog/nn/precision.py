@@ -2,13 +2,48 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
+from torch import nn
 
 
 @contextmanager
 def inference(device: torch.device, dtype: torch.dtype = torch.float32) -> Iterator[None]:
-    # cuDNN would otherwise round fp32 to TF32, and a reply could then depend on its batch.
-    no_tf32 = torch.backends.cudnn.flags(enabled=torch.backends.cudnn.enabled, allow_tf32=False)
-    with torch.no_grad(), no_tf32, torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+    with torch.no_grad(), full_fp32(device), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
         yield
+
+
+@contextmanager
+def full_fp32(device: torch.device) -> Iterator[None]:
+    """Keeps fp32 from being rounded to TF32 or bf16, after which a reply could depend on its batch.
+
+    It uses torch's setting for each operator. The older `allow_tf32` raises once a program has used those.
+    """
+    backends: Any = torch.backends
+    on_cuda = backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn
+    on_cpu = backends.mkldnn.matmul, backends.mkldnn.conv, backends.mkldnn.rnn
+    settings = [(each, each.fp32_precision) for each in (on_cuda if device.type == "cuda" else on_cpu)]
+    rounding = [(operator, before) for operator, before in settings if before not in ("ieee", "none")]
+    try:
+        for operator, _ in rounding:
+            operator.fp32_precision = "ieee"
+        yield
+    finally:
+        for operator, before in rounding:
+            operator.fp32_precision = "none"  # It may only have followed its backend's setting, and should go on to.
+            if operator.fp32_precision != before:
+                operator.fp32_precision = before
+
+
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    """Evaluation mode for a while. Each module then returns to the mode that its owner had put it in."""
+    training = [module for module in model.modules() if module.training]
+    try:
+        if training:
+            model.eval()
+        yield
+    finally:
+        for module in training:
+            module.training = True

@@ -12,7 +12,7 @@ from mmdialog.core.encoded import Encoded
 from mmdialog.core.layers import Encoder
 from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
-from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
+from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words
 from mmdialog.data.word_vectors import read_word_vectors
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent
@@ -95,8 +95,7 @@ class WordRnnEncoder(Encoder):
 
     def labels(self, value: str) -> Sequence[str]:
         """The words that are read. One outside the vocabulary keeps its spelling."""
-        vocabulary = self.words.vocabulary
-        return split_words(value, vocabulary.options.split)[: len(vocabulary.encode(value))]
+        return self.words.vocabulary.words_read(value)
 
 
 def _stacked(parts: list[Encoded]) -> Encoded:

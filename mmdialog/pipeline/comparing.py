@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from mmdialog.core.errors import UserError, did_you_mean
@@ -126,23 +125,30 @@ def _test(systems: Systems, task: Task, scores: Sequence[str], tag: str) -> dict
 
     measured = {name: [narrowed(task.measured[run]) for run in systems[name]] for name in able}
 
-    def differences(rows: Rows) -> dict[tuple[str, str], float]:
-        means = {}
-        for name, seeds in measured.items():
-            by_seed = [reduce(each, rows) for each in seeds]
-            means[name] = {score: fmean(each[score] for each in by_seed) for score in by_seed[0]}
-        return {(name, score): means[name][score] - base for name in able[1:] for score, base in means[first].items()}
+    def by_seed(rows: Rows) -> dict[tuple[str, str], list[list[float]]]:
+        reduced = {name: [reduce(each, rows) for each in seeds] for name, seeds in measured.items()}
+        return {
+            (name, score): [[seed[score] for seed in reduced[side]] for side in (name, first)]
+            for name in able[1:]
+            for score in reduced[first][0]
+        }
 
-    return paired_test(differences, dialogs)
+    return paired_test(by_seed, dialogs)
 
 
 def _notes(systems: Systems, runs: Sequence[FinishedRun]) -> list[str]:
     notes = [f"Protocol {runs[0].results.protocol}. Scores are means over seeds, ± their standard deviation."]
     if len(systems) > 1:
         notes.append(
-            f"Differences are from {next(iter(systems))}. Intervals and p-values resample the test dialogs, not the "
-            "seeds, and are not corrected for multiple comparisons."
+            f"Differences are from {next(iter(systems))}. Intervals and p-values account for the test dialogs and "
+            "the seeds, and are not corrected for multiple comparisons."
         )
+        if lone := [name for name, seeds in systems.items() if len(seeds) == 1]:
+            notes.append(
+                f"Only one seed: {', '.join(lone)}. A test between two such systems compares just those two runs, and "
+                "other seeds could reverse it. Train three or more of each."
+            )
+    notes += [f"{run.folder.path}: {warning}" for run in runs for warning in run.results.warnings]
     if shuffle := runs[0].recipe.test.shuffle:
         notes.append(f"These are controls: {shuffle} were shuffled between the test examples.")
     for part, what in {"train": "training dialogs", "valid": "validation dialogs", "catalog": "catalogs"}.items():

@@ -1,10 +1,12 @@
 """Tests a trained model, and writes its predictions, scores and report."""
 
+import logging
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError
@@ -31,6 +33,7 @@ from mmdialog.runs.predictions import Prediction, write_predictions
 from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.results import RankingCase, Results, TextCase, score_cases
 
+logger = logging.getLogger(__name__)
 _EXAMPLES_BEHIND_FLOORS = 200_000
 
 
@@ -38,6 +41,12 @@ _EXAMPLES_BEHIND_FLOORS = 200_000
 class Outcome:
     folder: Path
     metrics: Results
+
+    def after_warning(self) -> Self:
+        """Logs the run's warnings, for a program that does not print its scores."""
+        for warning in self.metrics.warnings:
+            logger.warning("%s: %s", self.folder, warning)
+        return self
 
 
 def evaluate(

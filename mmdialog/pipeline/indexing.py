@@ -38,9 +38,10 @@ def index_catalog(run: Path, table: Path, images: Path | None, registry: Registr
         earlier = folder.swapped_catalogs()
         folder.swaps_folder.mkdir(exist_ok=True)
         build_whole(folder.swaps_folder / str(int(earlier[-1].name) + 1 if earlier else 1), build)
-        # The one before stays, since a server may still be reading its photos.
+        # The one before stays, since a server may still be reading its photos. Windows keeps an older one too
+        # while a server has it open, and the next swap then tries again.
         for path in earlier[:-1]:
-            shutil.rmtree(path)
+            shutil.rmtree(path, ignore_errors=True)
     catalog = Catalog(folder.offered().catalog_folder)
     with_photo = sum(bool(product.photo) for product in catalog.products())
     return [f"{run} now offers {len(catalog):,} products, {with_photo:,} with a photo.", *findings.lines()]

@@ -17,11 +17,11 @@ from mmdialog.core.team import Team
 from mmdialog.data.store import Store, open_store
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.tensors import set_weights
 from mmdialog.pipeline.controls import check_control
 from mmdialog.pipeline.cuts import count_cuts_in_store
 from mmdialog.runs.fingerprints import model_fingerprints
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import set_weights
 from mmdialog.scoring.scorer import Scoring
 from mmdialog.training.trackers import check_trackers
 

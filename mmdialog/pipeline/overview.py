@@ -18,12 +18,15 @@ def catalog_overview(store: Store) -> dict[str, dict[str, Any]]:
 
     def count(_: object) -> dict[str, dict[str, Any]]:
         labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        holders: Counter[str] = Counter()
         for product in store.catalog.products():
-            levels = {f"taxonomy level {depth}": name for depth, name in enumerate(product.taxonomy, 1)}
-            for field, label in (levels | {f"attribute '{key}'": v for key, v in product.attributes.items()}).items():
-                labels[field][label] += 1
+            fields = {f"taxonomy level {depth}": [name] for depth, name in enumerate(product.taxonomy, 1)}
+            fields |= {f"attribute '{key}'": product.values_of(key) for key in product.attributes}
+            holders.update(fields.keys())
+            for field, own in fields.items():
+                labels[field].update(own)
         return {
-            field: {"products": found.total(), "labels": len(found), "commonest": found.most_common(_LABELS_SHOWN)}
+            field: {"products": holders[field], "labels": len(found), "commonest": found.most_common(_LABELS_SHOWN)}
             for field, found in sorted(labels.items(), key=lambda pair: not pair[0].startswith("taxonomy"))
         }
 

@@ -9,10 +9,10 @@ from mmdialog.core.files import replacing, write_json
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.model.devices import memory_advice
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.tensors import load_tensors
 from mmdialog.pipeline.job import Job
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import load_tensors
 from mmdialog.training.loop import Trainer
 from mmdialog.training.losses import mean_losses
 

@@ -59,7 +59,7 @@ def run(
     with _entered_by_leader(team, claim(Path(out), *identity) if out else claim_named(name, *identity)) as folder:
         if team.by_leader(folder.metrics_file.exists):
             logger.info("%s already holds this run, finished.", folder.path)
-            return Outcome(folder.path, folder.results())
+            return Outcome(folder.path, folder.results()).after_warning()
         model = _resumed_model(job, folder) or model or job.new_model()
         team.by_leader(partial(_begin, job, model, folder))
         with _logging_to(folder.log_file) if team.leads else nullcontext():
@@ -74,7 +74,8 @@ def run(
             assistant = open_assistant(folder, job.recipe, registry, job.store)
             if assistant.model.items and len(job.store.catalog):
                 team.by_leader(lambda: _save_search(assistant, folder))
-            return score_test_split(job, assistant, folder, folder, timing)
+            outcome = score_test_split(job, assistant, folder, folder, timing)
+    return outcome.after_warning()
 
 
 @contextmanager

@@ -143,7 +143,7 @@ def _test(entry: Entry) -> list[str]:
     if entry.difference is None:
         return [""] * len(_TEST_TITLES)
     value, low, high, p = entry.difference
-    return [f"{value:+z.4f}", f"{low:+z.4f}, {high:+z.4f}", f"{p:.3f}"]
+    return [f"{value:+z.4f}", f"{low:+z.4f}, {high:+z.4f}", f"{p:.3f}" if p >= 0.001 else "<0.001"]
 
 
 def _escaped(table: TextTable, escape: Callable[[str], str]) -> list[list[str]]:

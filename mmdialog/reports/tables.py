@@ -50,6 +50,7 @@ def remarks(results: Results) -> list[str]:
         *([f"Reranker: {', '.join(fitted)}."] if fitted else []),
         *(f"{name} is unavailable: {reason}" for name, reason in results.unavailable.items()),
         *results.notes,
+        *results.warnings,
     ]
 
 

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from mmdialog.core.errors import blaming
-from mmdialog.runs.tensors import load_tensors, save_tensors, set_weights, weights_of
+from mmdialog.nn.tensors import load_tensors, save_tensors, set_weights, weights_of
+from mmdialog.runs.migrations import moments_of_format_1
 
 
 class EpochRecord(BaseModel):
@@ -52,8 +53,9 @@ def save_checkpoint(
 ) -> None:
     """`random` has each process's `random_state`."""
     tensors = {f"model/{name}": tensor for name, tensor in weights_of(model).items()}
-    for parameter, moments in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{parameter}/{name}": tensor for name, tensor in moments.items()}
+    names = _names_in_order(model, optimizer)
+    for number, moments in optimizer.state_dict()["state"].items():
+        tensors |= {f"moments/{names[number]}/{name}": tensor for name, tensor in moments.items()}
     for rank, generators in enumerate(random):
         tensors |= {f"{_random_part(rank)}/{device}": tensor for device, tensor in generators.items()}
     save_tensors(file, tensors, {"state": state.model_dump_json()})
@@ -80,13 +82,21 @@ def _restore(file: Path, model: nn.Module, optimizer: Optimizer, rank: int) -> T
         torch.set_rng_state(random["cpu"])
     if "cuda" in random and next(model.parameters()).is_cuda:
         torch.cuda.set_rng_state(random["cuda"])
-    moments = {int(part.split("/")[1]): values for part, values in parts.items() if part.startswith("optimizer/")}
+    by_name = {part.removeprefix("moments/"): values for part, values in parts.items() if part.startswith("moments/")}
+    by_name |= moments_of_format_1(parts, model, optimizer)
+    numbers = {name: number for number, name in enumerate(_names_in_order(model, optimizer))}
+    moments = {numbers[name]: values for name, values in by_name.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
     # The fused optimiser trusts these shapes, and would write past the end of a smaller tensor.
     for parameter, state in optimizer.state.items():
         if any(each.shape != (() if name == "step" else parameter.shape) for name, each in state.items()):
             raise ValueError("the optimiser's state does not fit the weights")
     return TrainingState.model_validate_json(metadata["state"])
+
+
+def _names_in_order(model: nn.Module, optimizer: Optimizer) -> list[str]:
+    names = {parameter: name for name, parameter in model.named_parameters()}
+    return [names[parameter] for group in optimizer.param_groups for parameter in group["params"]]
 
 
 def _random_part(rank: int) -> str:

@@ -18,8 +18,8 @@ from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.hub import hub_offline
+from mmdialog.nn.tensors import load_tensors, set_weights
 from mmdialog.runs.checkpoint import EpochRecord
-from mmdialog.runs.tensors import load_tensors, set_weights
 from mmdialog.scoring.results import Results
 
 FORMAT = 1

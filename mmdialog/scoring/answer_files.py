@@ -3,15 +3,17 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from mmdialog.core.dialog import examples_of, next_reply
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import checked_record, read_json
+from mmdialog.core.options import refuse
 from mmdialog.data.dialog_files import read_dialogs
 from mmdialog.data.json_lines import json_records
 from mmdialog.data.text import read_text
@@ -45,9 +47,12 @@ class Pairs:
     """Whether earlier answers were left out, because of the protocol or because one file lacks them."""
 
 
-def read_pairs(hypothesis_file: Path, reference_file: Path, last_turn_only: bool = False) -> Pairs:
-    """Each answer with its references, in the order of the reference file."""
-    answers, truths = _read(hypothesis_file), _read(reference_file)
+def read_pairs(hypothesis_file: Path, *reference_files: Path, last_turn_only: bool = False) -> Pairs:
+    """Each answer with its references from all the files, in the order of the first."""
+    reference_file = reference_files[0]
+    answers, truths = _read(hypothesis_file), _read_references(reference_files)
+    if truths[0].dialog is None and answers[0].dialog is None and any("\t" in (each.text or "") for each in answers):
+        _refuse_columns(hypothesis_file, answers)
     if any(answer.text is None for answer in answers):
         raise UserError(f"{hypothesis_file}: this is a file of references. Name it second, after the hypotheses.")
     everything = max(len(answers), len(truths))
@@ -105,17 +110,71 @@ def _pair_by_id(
 def _pair_by_order(
     answers: list[_Answer], truths: list[_Answer], hypothesis_file: Path, reference_file: Path
 ) -> list[tuple[_Answer, _Answer]]:
-    answers, truths = ([each for each in side if each.references] for side in (answers, truths))
+    # A dialog's turn that only shows items has no line of text, but a blank line keeps its place.
+    answers, truths = ([each for each in side if each.references or each.dialog is None] for side in (answers, truths))
+    while len(answers) > len(truths) and answers[-1].dialog is None and not (answers[-1].text or "").strip():
+        answers.pop()
     if len(answers) != len(truths):
         raise UserError(
             f"{hypothesis_file} has {len(answers)} answers, but {reference_file} has {len(truths)} to score under this "
             "protocol. Plain text is matched by order, one answer a line, and an empty line is an empty answer."
         )
-    return list(zip(answers, truths, strict=True))
+    return [(answer, truth) for answer, truth in zip(answers, truths, strict=True) if truth.references]
 
 
 def _some(ids: list[str]) -> str:
     return f"the id '{ids[0]}'" + (f" and {len(ids) - 1} more" if ids[1:] else "")
+
+
+def _refuse_columns(file: Path, answers: list[_Answer]) -> None:
+    if all("\t" in each.text.strip() for each in answers if each.text and each.text.strip()):
+        raise UserError(
+            f"{file}: every line holds a tab, as if it had an id or several answers. Give one answer a line, or JSONL "
+            'with "id" and "text".'
+        )
+
+
+def _read_references(files: Sequence[Path]) -> list[_Answer]:
+    """Several files each give every answer one more reference."""
+    first, *others = (_with_reference_columns(file, _read(file)) for file in files)
+    for file, more in zip(files[1:], others, strict=True):
+        if first[0].dialog is None and more[0].dialog is None:
+            # Editors differ in the blank lines that they leave at the end.
+            length = max(
+                number
+                for side in (first, more)
+                for number, each in enumerate(side, 1)
+                if each.references or number == 1
+            )
+            first, more = first[:length], more[:length]
+        if [each.id for each in more] != [each.id for each in first]:
+            raise UserError(
+                f"{file} has {len(more)} references and {files[0]} has {len(first)}, or their ids differ. "
+                "Each file of references must cover the same answers, in the same order."
+            )
+        first = [replace(a, references=a.references + b.references) for a, b in zip(first, more, strict=True)]
+    while first and first[-1].dialog is None and not first[-1].references:
+        first.pop()
+    if not first:
+        raise UserError(f"{files[0]}: this holds no answers.")
+    return first
+
+
+def _with_reference_columns(file: Path, truths: list[_Answer]) -> list[_Answer]:
+    """In plain text, tabs part a line's references, as for sacrebleu. A blank is no reference."""
+    if truths[0].dialog is not None:
+        return [replace(each, references=tuple(filter(str.strip, each.references))) for each in truths]
+    rows = [(each.text or "").split("\t") for each in truths]
+    filled = {number: row for number, row in enumerate(rows, 1) if "".join(row).strip()}
+    several = [number for number, row in filled.items() if sum(bool(cell.strip()) for cell in row) > 1]
+    if several and (plain := [number for number, row in filled.items() if len(row) == 1]):
+        raise UserError(
+            f"{file}, line {several[0]}: a tab parts several references here, but line {plain[0]} has none. "
+            "Replace the tab with a space, or give every line a tab."
+        )
+    if several and len({row[0] for row in filled.values() if row[0].strip().isdecimal()}) == len(filled):
+        raise UserError(f"{file}: each line starts with a number and a tab. If that is an id, remove it or use JSONL.")
+    return [replace(each, references=tuple(filter(str.strip, row))) for each, row in zip(truths, rows, strict=True)]
 
 
 def _read(file: Path) -> list[_Answer]:
@@ -156,8 +215,14 @@ class _Record(BaseModel):
 
 class _Prediction(_Record):
     id: str
-    text: str | None
+    text: str | None = None
     references: tuple[str, ...] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_text(self) -> Self:
+        if not self.model_fields_set & {"text", "references"}:
+            raise refuse("this key is required.", "text")
+        return self
 
 
 class _AvsdTurn(_Record):
@@ -191,8 +256,8 @@ class _CocoFile(_Record):
 def _predicted_answers(file: Path) -> Iterator[_Answer]:
     for _, place, record in json_records(file):
         prediction = checked_record(record, _Prediction, place)
-        text = prediction.text or ""
-        references = (text,) if prediction.references is None else prediction.references
+        text = (prediction.text or "") if "text" in prediction.model_fields_set else None
+        references = (text or "",) if prediction.references is None else prediction.references
         turn = re.fullmatch(r"(.*):(0|[1-9][0-9]{0,8})", prediction.id)
         yield _Answer(text, references, turn[1], int(turn[2])) if turn else _Answer(text, references, prediction.id)
 

@@ -35,7 +35,7 @@ class TrainingHabits:
                     self._surplus[feature] = self._surplus.get(feature, 0.0) + (position == 0) - 1 / len(ids)
 
     def constant_replies(self, scorer: TextScorer) -> list[str]:
-        """The training replies that could score best: the most frequent, and those with the best estimated BLEU."""
+        """The training replies that could score best: by frequency, by length and by their estimated BLEU."""
         frequent = [text for text, _ in self.replies.most_common(_REPLIES_CONSIDERED)]
         references = scorer.references
         holding: Counter[Tokens] = Counter()
@@ -43,7 +43,8 @@ class TrainingHabits:
             holding.update(dict.fromkeys({gram for each in tokens for gram in ngram_counts(each, 4)}, count))
         length = sum(len(each[0]) for each in references) / len(references)
         estimates = {text: _estimated_bleu(scorer.tokenise(text), holding, length) for text in frequent}
-        shortlist = frequent[:_SHORTLISTED_EACH_WAY]
+        by_length = sorted(frequent, key=len)
+        shortlist = frequent[:_SHORTLISTED_EACH_WAY] + by_length[:1] + by_length[-1:]
         for order in range(8):
             shortlist += sorted(frequent, key=lambda text: -estimates[text][order])[:_SHORTLISTED_EACH_WAY]
         return list(dict.fromkeys(shortlist))
@@ -63,7 +64,7 @@ class TrainingHabits:
 
 
 def _features(item: Item) -> list[_Feature]:
-    return [("category", item.taxonomy), ("has photo", bool(item.photo)), *item.attributes.items()]
+    return [("category", item.taxonomy), ("has photo", bool(item.photo)), *item.labels()]
 
 
 def _typicality(items: Sequence[Item]) -> list[float]:

@@ -1,5 +1,6 @@
 """The scores of a test: overall and by tag, beside their floors."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.scorer import ALL, Measured, Rows, Scorer, Scores, Scoring, reduce
 from mmdialog.scoring.significance import Intervals, bootstrap
 
+_NONSENSE = "zqx xzq qzx zxq xqz qxz"
+_RANKINGS_BEHIND_FLOORS = 2000
+
 
 class Results(BaseModel):
     """The content of metrics.json."""
@@ -21,6 +25,10 @@ class Results(BaseModel):
     by_tag: dict[str, Scores] = {}
     floors: Scores = {}
     floors_by_tag: dict[str, Scores] = {}
+    ceilings: Scores = {}
+    """What the true replies themselves score."""
+    lower_is_better: list[str] = []
+    """The scores, such as an error rate, that are lower for the true replies than for wrong ones."""
     intervals: Intervals = {}
     """95% bootstrap intervals of `test`, over dialogs."""
     protocol: str
@@ -33,6 +41,8 @@ class Results(BaseModel):
     """Paired 95% intervals of `test` less `without_reranker`."""
     reranker: dict[str, Any] = {}
     unavailable: dict[str, str] = {}
+    warnings: list[str] = []
+    """Which of the model's tasks ended at their floors."""
     notes: list[str] = []
     timing: dict[str, float] = {}
 
@@ -68,13 +78,16 @@ def score_cases(
         scorer = scoring.of_texts([case.references for case in texts])
         measured = scorer.statistics([case.reply for case in texts])
         _add_scores(results, texts, measured)
-        _add_floors(results, texts, scorer, ([text] * len(texts) for text in habits.constant_replies(scorer)))
+        extremes = [case.references[0] for case in texts], [_NONSENSE] * len(texts)
+        _add_floors(results, texts, scorer, extremes, ([text] * len(texts) for text in habits.constant_replies(scorer)))
+        _note_if_at_floor(results, measured, "The replies score no better than one constant reply")
         if reranked:
             _add_reranker_gain(results, texts, measured, scorer.statistics([case.unreranked for case in texts]))
     if full:
-        ranking = scoring.of_rankings(len(full))
-        _add_scores(results, full, ranking.statistics([case.scores for case in full]))
-        _add_floors(results, full, ranking, ([rank(case.candidates) for case in full] for rank in habits.rankers()))
+        measured = scoring.of_rankings(len(full)).statistics([case.scores for case in full])
+        _add_scores(results, full, measured)
+        _add_ranking_floors(results, full, scoring, habits)
+        _note_if_at_floor(results, measured, "The products are ranked no better than without reading the dialog")
     if short := [case.scores for case in rankings if len(case.candidates) < wanted]:
         results.counts["rankings_with_fewer_negatives"] = len(short)
         results.fewer_negatives = scoring.of_rankings(len(short)).score(short)
@@ -88,16 +101,56 @@ def _add_scores(results: Results, cases: Sequence[Case], measured: Measured) -> 
         results.by_tag.setdefault(tag, {}).update(reduce(measured, rows))
 
 
+def _add_ranking_floors(results: Results, cases: list[RankingCase], scoring: Scoring, habits: TrainingHabits) -> None:
+    # A small test is repeated, so that broken ties average out.
+    repeats = max(1, _RANKINGS_BEHIND_FLOORS // len(cases))
+    falling = [[-float(place) for place in range(len(case.candidates))] for case in cases] * repeats
+    blind = ([rank(case.candidates) for case in cases] * repeats for rank in habits.rankers())
+    extremes = falling, [scores[::-1] for scores in falling]
+    _add_floors(results, cases * repeats, scoring.of_rankings(len(falling)), extremes, blind)
+
+
 def _add_floors(
-    results: Results, cases: Sequence[Case], scorer: Scorer, blind_systems: Iterable[Sequence[Any]]
+    results: Results,
+    cases: Sequence[Case],
+    scorer: Scorer,
+    extremes: tuple[Sequence[Any], Sequence[Any]],
+    blind_systems: Iterable[Sequence[Any]],
 ) -> None:
+    """`extremes` are the outputs of a perfect system and of a hopeless one. They show which way each score runs."""
+    perfect, hopeless = (reduce(scorer.statistics(outputs, only_repeatable=True)) for outputs in extremes)
+    results.lower_is_better += [name for name in perfect if perfect[name] < hopeless[name]]
     groups: list[tuple[Rows, Scores]] = [(ALL, results.floors)]
     groups += [(rows, results.floors_by_tag.setdefault(tag, {})) for tag, rows in _rows_by_tag(cases).items()]
     for outputs in blind_systems:
         measured = scorer.statistics(outputs, only_repeatable=True)
         for rows, floors in groups:
             for name, value in reduce(measured, rows).items():
-                floors[name] = max(value, floors.get(name, value))
+                floors[name] = (min if name in results.lower_is_better else max)(value, floors.get(name, value))
+    results.ceilings |= perfect
+
+
+def _note_if_at_floor(results: Results, measured: Measured, finding: str) -> None:
+    """Warns unless most of the task's scores beat their floors by more than the choice of test dialogs explains."""
+    # Where a blind system is already perfect, as when all replies are alike, there is nothing to learn.
+    names = [
+        name
+        for name in reduce(_repeatable(measured))
+        if name in results.floors and not math.isclose(results.floors[name], results.ceilings[name])
+    ]
+
+    def is_above(name: str) -> bool:
+        low, high = results.intervals.get(name, (results.test[name],) * 2)
+        margin = results.floors[name] - high if name in results.lower_is_better else low - results.floors[name]
+        return margin > 1e-9
+
+    if len(at_floor := [name for name in names if not is_above(name)]) > len(names) / 2:
+        name = at_floor[0]
+        results.warnings.append(
+            f"This run ended at its floor. {finding}, as far as this test can tell: {name} is "
+            f"{results.test[name]:.3f}, and its floor is {results.floors[name]:.3f}. Train longer or on more dialogs, "
+            "and check that the model is given what the replies depend on."
+        )
 
 
 def _add_reranker_gain(results: Results, cases: Sequence[Case], after: Measured, before: Measured) -> None:

@@ -1,7 +1,9 @@
 """Applies a protocol and its metrics to replies."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from random import Random
 from typing import Any, cast
 
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ Scores = dict[str, float]
 Rows = Sequence[int] | NDArray[Any] | slice
 ALL = slice(None)
 Measured = dict[Metric[Any, Any], Statistics]
+_NUDGE = 1e-4
 
 
 def reduce(measured: Measured, rows: Rows = ALL) -> Scores:
@@ -51,6 +54,33 @@ class TextScorer(Scorer):
 
     def statistics(self, outputs: Sequence[str], only_repeatable: bool = False) -> Measured:
         return super().statistics([self.tokenise(text) for text in outputs], only_repeatable)
+
+
+class RankingScorer(Scorer):
+    """A scorer of lists of candidate scores, each with the right candidate first."""
+
+    def statistics(self, outputs: Sequence[Sequence[float]], only_repeatable: bool = False) -> Measured:
+        # Left as they are, ties would go to the first candidate, and a ranker that knows nothing would be perfect.
+        return {
+            metric: self._measures[metric](outputs if getattr(metric, "shares_ties", False) else [*_untied(outputs)])
+            for metric in self._measures
+            if metric.repeatable or not only_repeatable
+        }
+
+
+def _untied(rankings: Sequence[Sequence[float]]) -> Iterator[list[float]]:
+    """Among those that it ties with, the right candidate takes each place equally often, in a fixed random order."""
+    random = Random(0)
+    places: defaultdict[int, list[int]] = defaultdict(list)
+    for scores in map(list, rankings):
+        if tied := [each for each in range(1, len(scores)) if scores[each] == scores[0]]:
+            unused = places[len(tied)]
+            unused += [] if unused else random.sample(range(len(tied) + 1), len(tied) + 1)
+            gaps = (abs(score - scores[0]) / 2 for score in scores if score != scores[0])
+            step, ahead = min([_NUDGE, *gaps]), unused.pop()
+            for number, each in enumerate(tied):
+                scores[each] += step if number < ahead else -step
+        yield scores
 
 
 class Scoring:
@@ -92,5 +122,4 @@ class Scoring:
         raise UserError(f"{place}: the protocol {self.name} has no score '{score}'. {did_you_mean(score, known)}")
 
     def of_rankings(self, count: int) -> Scorer:
-        """A scorer of `count` lists of candidate scores, each with the right candidate first."""
-        return Scorer([each for each in self.metrics if each.task == "items"], [0] * count)
+        return RankingScorer([each for each in self.metrics if each.task == "items"], [0] * count)

@@ -20,9 +20,9 @@ from mmdialog.data.examples import Examples
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.model.devices import DTYPES, pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.tensors import save_tensors, weights_of
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, random_state, save_checkpoint
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import save_tensors, weights_of
 from mmdialog.training.feeding import Feed, feeds
 from mmdialog.training.interrupts import stop_requests
 from mmdialog.training.losses import LossMeter

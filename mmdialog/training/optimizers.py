@@ -10,26 +10,28 @@ from mmdialog.core.recipe import TrainOptions
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
+_ROWS_IN_A_BLOCK = 256
 
 
 def make_optimizer(model: nn.Module, options: TrainOptions, dtype: torch.dtype) -> AdamW:
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     if options.optimizer == "adam":
         return AdamW(parameters, weight_decay=options.weight_decay, fused=True)
-    # A matrix with a row for each word is a table, not a map between hidden spaces.
-    table_sizes = {module.num_embeddings for module in model.modules() if isinstance(module, nn.Embedding)}
-    hidden = {
-        parameter
-        for module in model.modules()
-        if isinstance(module, nn.Linear | nn.RNNBase)
-        for parameter in module.parameters()
-        if parameter.ndim == 2 and min(parameter.shape) > 1 and len(parameter) not in table_sizes
-    }
-    matrices, others = (
-        [each for each in parameters if each in hidden],
-        [each for each in parameters if each not in hidden],
-    )
+    hidden = hidden_matrices(model)
+    matrices, others = ([each for each in parameters if (each in hidden) == wanted] for wanted in (True, False))
     return Muon(matrices, others, options.weight_decay, dtype)
+
+
+def hidden_matrices(model: nn.Module) -> set[nn.Parameter]:
+    """The weights of linear layers and RNNs, less those that are, or are tied to, an embedding or another table."""
+    maps: set[nn.Parameter] = set()
+    tables: set[nn.Parameter] = set()
+    for module in model.modules():
+        if isinstance(module, nn.Embedding | nn.EmbeddingBag) or getattr(module, "is_table", False):
+            tables.update(module.parameters())
+        elif isinstance(module, nn.Linear | nn.RNNBase):
+            maps.update(each for each in module.parameters() if each.ndim == 2 and min(each.shape) > 1)
+    return maps - tables
 
 
 class Muon(AdamW):
@@ -64,9 +66,14 @@ class Muon(AdamW):
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with every singular value moved near 1, by five Newton-Schulz steps."""
+    """The matrix with every singular value moved near 1, by five Newton-Schulz steps.
+
+    The cost grows with the square of the shorter side, so a large matrix is levelled in blocks of rows.
+    """
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalised(matrix.T).T
+    if (blocks := len(matrix) // _ROWS_IN_A_BLOCK) > 1:
+        return torch.cat([orthogonalised(block) for block in matrix.contiguous().tensor_split(blocks)])
     linear, cubic, quintic = _NEWTON_SCHULZ
     matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):

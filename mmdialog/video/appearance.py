@@ -8,14 +8,13 @@ import timm
 import torch
 from numpy.typing import NDArray
 from pydantic import TypeAdapter, ValidationError
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from mmdialog.core.errors import UserError, describe, first_problem
-from mmdialog.core.files import file_digest, replacing
+from mmdialog.core.files import file_digest
 from mmdialog.nn.backbone import create_timm_model
 from mmdialog.nn.precision import inference
+from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.video.clips import Picture, Scaler
 from mmdialog.video.extracting import Rows
 from mmdialog.video.settings import AppearanceSettings, TimmName
@@ -60,16 +59,15 @@ def save_network(settings: AppearanceSettings, weights: Path | None, file: Path)
         _embed(network, settings, [np.zeros((settings.size, settings.size, 3), np.uint8)])
     except (RuntimeError, AssertionError):
         raise UserError(f"'{settings.model}' cannot take frames of {settings.size} pixels. Change --size.") from None
-    with replacing(file) as partial:
-        partial.write_bytes(save({name: each.contiguous().clone() for name, each in network.state_dict().items()}))
+    save_tensors(file, network.state_dict())
 
 
 def load_network(settings: AppearanceSettings, file: Path, device: str = "cpu") -> nn.Module:
     network = _create(settings, pretrained=False)
     try:
         # A classifier's weights may be left over.
-        fits = not network.load_state_dict(load_file(file), strict=False).missing_keys
-    except (SafetensorError, OSError) as error:
+        fits = not network.load_state_dict(load_tensors(file)[0], strict=False).missing_keys
+    except OSError as error:
         raise UserError(f"{file}: this is not a whole safetensors file ({error}). Copy it again.") from None
     except RuntimeError:
         fits = False

@@ -15,6 +15,8 @@ class ContrastiveRanker(CosineDecoder):
     """Ranks products by their cosine with the context, and learns to pick the right one out of hundreds.
 
     loss = -log softmax_y(Sim(c, y) / temperature)[y_pos], over its own candidates and over the batch's
+
+    A product that the reply shows is never its negative, wherever else it stands in the batch.
     """
 
     class Options(CosineDecoder.Options):
@@ -27,7 +29,8 @@ class ContrastiveRanker(CosineDecoder):
         rows, each = targets.mask.shape
         with torch.autocast(queries.device.type, enabled=False):  # bf16 cannot tell near cosines apart.
             logits = queries @ candidates.flatten(0, 1).T / self.options.temperature
-        logits = logits.masked_fill(~targets.mask.flatten(), -torch.inf)
+        padding = ~targets.mask.flatten()
+        logits = logits.masked_fill(padding if targets.also_right is None else padding | targets.also_right, -torch.inf)
         # The batch teaches what a catalog search must rule out; a reply's own negatives, the fine differences.
         own = logits.view(rows, rows, each).diagonal().T
         right = torch.arange(rows, device=logits.device) * each

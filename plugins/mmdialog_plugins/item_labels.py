@@ -100,8 +100,8 @@ class ItemLabels(Encoder):
 def _fields(item: Item) -> Iterator[tuple[str, list[str]]]:
     for depth, category in enumerate(item.taxonomy, 1):
         yield f"level {depth}", [category]
-    for key, values in item.attributes.items():
-        yield f"attribute {key}", values.split(", ")
+    for key in item.attributes:
+        yield f"attribute {key}", item.values_of(key)
 
 
 def _fit_fields(corpus: Corpus, most: int) -> dict[str, list[str]]:

@@ -21,6 +21,8 @@ class Recall(RankingMetric):
     class Options(RankingMetric.Options):
         type: Literal["recall"] = "recall"
 
+    shares_ties = True
+
     def against(self, truths: Sequence[int]) -> Callable[[Sequence[Sequence[float]]], Statistics]:
         return lambda rankings: np.array([_row(*each) for each in zip(rankings, truths, strict=True)])
 

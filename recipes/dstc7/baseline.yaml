@@ -4,6 +4,7 @@ data: {type: avsd, protocol: dstc7-prototype}
 model:
   words: {embedding: 100, min_count: 2, max_length: 200, split: whitespace}
   history: {unit: pair, include_last: false}
+  standardise: false
   utterance:
     encoders:
       text: {type: rnn, hidden: 128, layers: 2, bidirectional: false}

@@ -2,6 +2,7 @@
 data: {type: avsd, protocol: dstc7-prototype}
 
 model:
+  standardise: false
   decoders:
     text: {type: lm, texts: [caption, summary]}
 

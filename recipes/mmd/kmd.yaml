@@ -16,4 +16,4 @@ model:
 train:
   phases:
     - name: policy gradient
-      overrides: {train.epochs: 1, train.learning_rate: 0.00004, model.decoders.text.policy_weight: 10}
+      overrides: {train.epochs: 1, train.learning_rate: 0.0002, model.decoders.text.policy_weight: 10}

@@ -1,10 +1,10 @@
 # UMD at the paper's sizes, on MMD. Needs data.path and a GPU.
+# It trains as the small recipe does, not as the paper says: docs/systems.md lists the departures and why.
 extends: ../umd.yaml
 data: {type: mmd}
 
 model:
   words: {embedding: 300}
-  standardise: false
   utterance:
     encoders:
       text: {hidden: 1024, attention: 128}
@@ -16,16 +16,15 @@ model:
         kernel: 3
         grid: 8
         depth: 2
-        normalise: false
         category_channels: 32
         attribute_channels: 64
         max_nodes: 86
         scorer: {factor: 1024}
+        temperature: 4096
     fusion: {width: 1024}
   context: {width: 1024}
   decoders:
     text: {hidden: 1024}
-    items: {margin: 1.0, weight: 1}
 
 # A copy of MMD's million photos in every run would fill a disk.
-train: {keep_photos: false, epochs: 10, optimizer: adam, learning_rate: 0.0004, schedule: constant, warmup_steps: 0}
+train: {keep_photos: false, epochs: 10, learning_rate: 0.002, warmup_steps: 30}

@@ -7,7 +7,7 @@ variants:
   the tree for item_labels:
     overrides:
       model.utterance.encoders.item:
-        {type: taxonomy_tree, query: text, frozen: true, stage: 2, cells: 1, kernel: 1, grid: 1, normalise: true,
+        {type: taxonomy_tree, query: text, frozen: true, stage: 2, cells: 1, kernel: 1, grid: 1,
          category_channels: 48, attribute_channels: 48, scorer: {type: mfb, factor: 2}}
   an RNN for pointing:
     overrides:

@@ -4,6 +4,7 @@ It needs no data and no network: the inputs are generated, and backbones start f
 """
 
 import copy
+import json
 import sys
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from torch.testing import assert_close
 import mmdialog
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.model.devices import DTYPES, pick_precision
+from mmdialog.nn.precision import full_fp32
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import avsd_shaped, mmd_shaped
 
@@ -22,13 +24,18 @@ _CHECKED_EXAMPLES = 8
 _NEED_FILES = {"video"}  # Its model is that of `avsd`.
 
 
-def offline_overrides(name, folder, registry):
-    data = {"mmd": lambda: mmd_shaped(folder / "mmd"), "dstc7": lambda: avsd_shaped(folder / "avsd-shaped")}
-    overrides = data[family]() if (family := name.split("/")[0]) in data else ["data.dialogs=300"]
+def offline_overrides(name, folder, registry, dialogs):
+    data = {
+        "mmd": lambda: mmd_shaped(folder / f"mmd-{dialogs}", dialogs),
+        "dstc7": lambda: avsd_shaped(folder / f"avsd-{dialogs}", dialogs // 4),
+    }
+    overrides = data[family]() if (family := name.split("/")[0]) in data else [f"data.dialogs={dialogs}"]
 
     def without_downloads(tree, path):
         if tree.get("pretrained"):
             yield f"{path}.pretrained=false"
+        if views := tree.get("views"):
+            yield f"{path}.views={json.dumps([view | {'pretrained': False} for view in views])}"
         for key, value in tree.items():
             yield from without_downloads(value, f"{path}.{key}") if isinstance(value, dict) else ()
 
@@ -41,8 +48,7 @@ def computed(model, examples, job, dtype):
     for module in model.modules():
         if isinstance(module, torch.nn.RNNBase):
             module.train().dropout = 0.0  # cuDNN has a backward pass only in training mode.
-    exact = torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
-    with exact, torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32):
+    with full_fp32(model.device), torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32):
         losses = {name: loss.total.float() for name, loss in model(model.collate(examples)).items()}
         sum(losses.values()).backward()
     gradient = torch.cat([each.grad.flatten().cpu() for each in model.parameters() if each.grad is not None])
@@ -73,11 +79,13 @@ def check(job, device):
 @click.argument("recipes", nargs=-1)
 @click.option("--device", default="cuda", help="cpu tries the command itself where there is no GPU.")
 @click.option("--examples", default=1280, help="In each of the two timed epochs.")
-def main(folder, recipes, device, examples):
+@click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="An override for every recipe.")
+def main(folder, recipes, device, examples, changes):
     registry, failed = mmdialog.load_registry(), False
     for name in recipes or [each for each in registry.recipes if each not in _NEED_FILES]:
         try:
-            overrides = [*offline_overrides(name, folder, registry), f"train={{device: {device}, epochs: 2}}"]
+            overrides = offline_overrides(name, folder, registry, examples // 2)
+            overrides += [f"train={{device: {device}, epochs: 2}}", *changes]
             job = timing.job_for(name, overrides)
             check(job, torch.device(device))
             seconds = timing.seconds_a_step(job, timing.InOrder(islice(job.store.examples("train"), examples)))

@@ -94,38 +94,44 @@ def time_replies(run, products):
 @click.command()
 @click.argument("folder", type=Path)
 @click.option("--large", default=1_000_000, help="Products in the large catalog.")
-def main(folder, large):
+@click.option("--tiny", is_flag=True, help="Only show that it runs: one small input for each command.")
+def main(folder, large, tiny):
+    def sizes(*counts):
+        return counts[:1] if tiny else counts
+
+    small, dialogs = (200, 300) if tiny else (10_000, 2000)
     shutil.rmtree(folder := folder.resolve() / "interfaces", ignore_errors=True)
     (folder / "clips").mkdir(parents=True)
     run, recipe = folder / "run", folder / "shop.yaml"
     command("--help", "--help")
     command("plugins", "plugins")
-    table = write_table(folder / "small.csv", 10_000)
-    recipe.write_text(command("catalog init, 10,000 products", "catalog", "init", table), encoding="utf-8")
-    short = ["data.dialogs=2000", "train.epochs=1"]
+    table = write_table(folder / "small.csv", small)
+    recipe.write_text(command(f"catalog init, {small:,} products", "catalog", "init", table), encoding="utf-8")
+    short = [f"data.dialogs={dialogs}", "train.epochs=1"]
     command("check, cold", "check", recipe, *short)
     command("check, warm", "check", recipe, *short)
-    command("run, one epoch of 2,000 dialogs", "run", recipe, *short, "--out", run)
-    command("evaluate, 400 dialogs", "evaluate", run)
+    command(f"run, one epoch of {dialogs:,} dialogs", "run", recipe, *short, "--out", run)
+    command(f"evaluate, {dialogs // 5} dialogs", "evaluate", run)
     command("compare", "compare", run, run)
-    for count in (1, 5000):
-        dialogs = write_lines(folder / "dialogs.jsonl", (request() for _ in range(count)))
-        command(f"predict, {count:,} dialogs", "predict", run, dialogs)
+    for count in sizes(1, 5000):
+        file = write_lines(folder / "dialogs.jsonl", (request() for _ in range(count)))
+        command(f"predict, {count:,} dialogs", "predict", run, file)
     command("chat, 20 messages", "chat", run, given="".join(request()["turns"][0]["text"] + "\n" for _ in range(20)))
-    for count in (100, 20_000):
+    for count in sizes(100, 20_000):
         for name in ("answers.txt", "references.txt"):
             (folder / name).write_text("".join(" ".join(rng.choices(KINDS, k=10)) + "\n" for _ in range(count)))
         command(f"score, {count:,} answers", "score", folder / "answers.txt", folder / "references.txt")
-    for clips in (1, 10):
+    for clips in sizes(1, 10):
         for number in range(clips):
             frames = sliding_square(seed=rng.randrange(2**30), count=300, width=320, height=240)
             write_clip(folder / f"clips/{number}.mp4", frames, hertz=440)
         command(f"features, {clips} clips of 30 s", "features", folder / "clips", folder / f"features-{clips}")
-    time_replies(run, 10_000)
+    time_replies(run, small)
     table = write_table(folder / "large.csv", large)
     command(f"catalog init, {large:,} products", "catalog", "init", table)
     command(f"catalog index, {large:,} products", "catalog", "index", run, table)
-    time_replies(run, large)
+    if not tiny:
+        time_replies(run, large)
 
 
 if __name__ == "__main__":

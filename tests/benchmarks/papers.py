@@ -11,17 +11,17 @@ from mmdialog.model.devices import DTYPES, pick_device, pick_precision
 from mmdialog.pipeline.evaluating import answer_all
 from mmdialog.runs.folder import RunFolder
 from tests.benchmarks import timing
-from tests.benchmarks.workloads import avsd_with_streams, mmd_shaped
+from tests.benchmarks.workloads import NARROW_UMD, avsd_with_streams, mmd_shaped
 
 
-def time_training(name, recipe, overrides, examples_of, assets=None):
+def time_training(name, recipe, overrides, examples_of, product_width, assets=None):
     device = pick_device("auto")
     for precision in dict.fromkeys([pick_precision("auto", device), "fp32"]):
         job = timing.job_for(recipe, [*overrides, f"train.precision={precision}"])
         examples = examples_of(job.store.examples("train"))
         seconds = timing.seconds_a_step(job, examples, assets)
         rate = timing.operations_a_step(job, examples, assets) / seconds
-        best = timing.matrix_multiply_rate(device, DTYPES[precision])
+        best = timing.matrix_multiply_rate(device, DTYPES[precision], product_width)
         print(
             f"{name} training, {precision}: {seconds:.3f} s a step, {64 / seconds:,.1f} examples/s, "
             f"{rate / 1e9:,.0f} GFLOP/s, {rate / best:.0%} of {best / 1e9:,.0f}",
@@ -45,18 +45,23 @@ def time_search(folder, overrides):
 @click.command()
 @click.argument("folder", type=Path)
 @click.argument("avsd_splits", type=Path, required=False)
-def main(folder, avsd_splits):
+@click.option("--tiny", is_flag=True, help="Only show that it runs: a few dialogs, and narrow layers.")
+def main(folder, avsd_splits, tiny):
     """Generated files go in FOLDER. AVSD_SPLITS holds AVSD's train.json, valid.json and test.json."""
 
     def last_replies(examples):
         return timing.LooseExamples(list(examples.last_of_each_dialog())[:256])
 
-    time_training("UMD", "mmd/umd", [*mmd_shaped(folder / "mmd"), "train.epochs=2"], last_replies)
+    width = 64 if tiny else 4096
+    umd = [*mmd_shaped(folder / "mmd", 8 if tiny else 512), "train.epochs=2", *(NARROW_UMD if tiny else [])]
+    # The authors' code trains with Adam, and the recipe with Muon.
+    for optimizer in ("adam", "muon"):
+        time_training(f"UMD ({optimizer})", "mmd/umd", [*umd, f"train.optimizer={optimizer}"], last_replies, width)
     if avsd_splits:
         whole = [f"data.{split}={avsd_splits / split}.json" for split in ("train", "valid", "test")]
         vocabulary = timing.job_for("dstc7/text-only", whole).new_model().assets
         overrides = avsd_with_streams(folder / "avsd", avsd_splits)
-        time_training("AVSD", "dstc7/baseline", [*overrides, "train.epochs=4"], lambda all_: all_, vocabulary)
+        time_training("AVSD", "dstc7/baseline", [*overrides, "train.epochs=4"], lambda all_: all_, width, vocabulary)
         time_search(folder / "avsd-run", overrides)
 
 

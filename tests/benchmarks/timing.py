@@ -71,13 +71,13 @@ def operations_a_step(job, examples, assets=None, steps=5):
     return counter.get_total_flops() / len(batches)
 
 
-def matrix_multiply_rate(device, dtype):
+def matrix_multiply_rate(device, dtype, width=4096):
     """Operations a second, at best, in a large product."""
-    layer = mmdialog.nn.Linear(4096, 4096, device=device, dtype=dtype).requires_grad_(False)
-    inputs, seconds = torch.randn(4096, 4096, device=device, dtype=dtype), []
+    layer = mmdialog.nn.Linear(width, width, device=device, dtype=dtype).requires_grad_(False)
+    inputs, seconds = torch.randn(width, width, device=device, dtype=dtype), []
     for _ in range(6):
         start = time.perf_counter()
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
             float(layer(inputs)[0, 0])
         seconds.append(time.perf_counter() - start)
-    return 2 * 4096**3 / min(seconds)
+    return 2 * width**3 / min(seconds)

@@ -9,6 +9,10 @@ from PIL import Image
 VOCABULARY = 26_422
 VALUES_OF_EACH_ATTRIBUTE = (20, 16, 14, 10, 9, 8)
 STREAMS = ("i3d_rgb", "i3d_flow")
+NARROW_UMD = [
+    "model={words: {embedding: 8}, context: {width: 8}, decoders: {text: {hidden: 8}}}",
+    "model.utterance={fusion: {width: 8}, encoders: {text: {hidden: 8}, item: {pretrained: false, grid: 1}}}",
+]
 
 
 def mmd_shaped(folder: Path, dialogs: int = 512) -> list[str]:
@@ -49,9 +53,12 @@ def _write_mmd_shaped(folder, dialogs, columns):
         {"turns": [turn("system", 7 * n), turn("user", 7 * n + 1), turn("system", 7 * n + 2, 4)]}
         for n in range(dialogs)
     ]
-    # A text that no encoder reads brings the vocabulary to its full size.
-    lines[0]["texts"] = {"glossary": " ".join(f"w{rank}" for rank in range(VOCABULARY))}
-    for split, part in {"valid": lines[1:33], "test": lines[33:65], "train": lines}.items():
+    # Texts that no encoder reads bring the vocabulary to its full size. Each stays within the limit on one text.
+    lines[0]["texts"] = {
+        f"glossary{part}": " ".join(f"w{rank}" for rank in range(part, VOCABULARY, 4)) for part in range(4)
+    }
+    held_out = max(1, dialogs // 16)
+    for split, part in {"valid": lines[1 : 1 + held_out], "test": lines[-held_out:], "train": lines}.items():
         (folder / f"{split}.jsonl").write_text("\n".join(map(json.dumps, part)), encoding="utf-8")
 
 
@@ -72,9 +79,9 @@ def avsd_with_streams(folder: Path, splits: Path) -> list[str]:
     return [*files, f"data.features={folder / 'features'}"]
 
 
-def avsd_shaped(folder: Path) -> list[str]:
+def avsd_shaped(folder: Path, dialogs: int = 130) -> list[str]:
     """Overrides for the `dstc7` recipes that need no AVSD download: random words, and I3D-sized streams."""
-    return avsd_with_streams(folder, avsd_shaped_splits(folder, 130))
+    return avsd_with_streams(folder, avsd_shaped_splits(folder, dialogs))
 
 
 def avsd_shaped_splits(folder: Path, dialogs: int) -> Path:
@@ -84,7 +91,7 @@ def avsd_shaped_splits(folder: Path, dialogs: int) -> Path:
         return " ".join(f"w{rank}" for rank in random.zipf(1.3, random.integers(3, most)) % 3000)
 
     (splits := folder / "splits").mkdir(parents=True, exist_ok=True)
-    for split, count in {"train": dialogs, "valid": 10, "test": 10}.items():
+    for split, count in {"train": dialogs, "valid": min(dialogs, 10), "test": min(dialogs, 10)}.items():
         videos = [
             {"image_id": f"{split}{number}", "caption": words(40), "summary": words(40)}
             | {"dialog": [{"question": words(14), "answer": words(18)} for _ in range(10)]}

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import sacrebleu
 from click.testing import CliRunner
 
 from mmdialog.cli import main
@@ -63,3 +64,57 @@ def test_help_imports_no_torch():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "mmdialog.cli.score" in modules
     assert "torch" not in modules
+
+
+ANSWERS = ["the dog jumps over a fence", "she reads a long book", "nobody says a word"]
+REFERENCES = [
+    ["a dog jumps over a fence", "she reads a book", "he says a word or two"],
+    ["the dog jumps over it", "she is reading a long book", "nobody says anything"],
+]
+
+
+def scores_of(tmp_path, *contents):
+    for number, content in enumerate(contents):
+        (tmp_path / f"{number}.txt").write_text(content, encoding="utf-8")
+    result = CliRunner().invoke(main, ["score", *(f"{tmp_path}/{n}.txt" for n in range(len(contents))), "--json"])
+    return result.stderr if result.exit_code else json.loads(result.stdout)
+
+
+@pytest.mark.parametrize(
+    "references",
+    [
+        ["\n".join(REFERENCES[0]), "\n".join(REFERENCES[1]) + "\n\n \n"],
+        ["\n".join(map("\t".join, zip(*REFERENCES, strict=True)))],
+    ],
+)
+def test_several_references_score_as_in_sacrebleu(tmp_path, references):
+    theirs = sacrebleu.corpus_bleu(ANSWERS, REFERENCES, lowercase=True).score / 100
+    assert scores_of(tmp_path, "\n".join(ANSWERS), *references)["bleu4"] == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize(
+    ("answers", "references", "exact"),
+    [
+        ("a\nb\n\n\n", "c\nd\n\n\n", 0),
+        ("a\nb\n\n \n", "a\nd", 0.5),
+        ("a\nb", "a\nd\n\n", 0.5),
+        ("a\n\n\n", "a\nd\n", 0.5),
+        ("a\n\nb\n", "c\n\nd\n", 0),
+        ('{"id": 1, "text": "a"}', '{"id": 1, "references": ["b", "a"]}', 1),
+    ],
+)
+def test_a_blank_line_is_never_a_match(tmp_path, answers, references, exact):
+    assert scores_of(tmp_path, answers, references)["exact_match"] == exact
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (["a\nb", "a\nb", "a"], "must cover the same answers"),
+        (["a\nb", "a\tc\nb"], "line 1: a tab parts several references here, but line 2 has none"),
+        (["a\nb", "1\ta\n2\tb"], "If that is an id"),
+        (["x\ta\ny\tb", "x\ta\ny\tb"], "every line holds a tab"),
+    ],
+)
+def test_references_that_could_be_read_in_two_ways_are_refused(tmp_path, contents, message):
+    assert message in scores_of(tmp_path, *contents)

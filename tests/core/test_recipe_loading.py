@@ -104,3 +104,21 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_a_python_override_arrives_unchanged(value):
     assert parse_overrides({"a.b": value}) == {"a": {"b": value}}
+
+
+def test_a_new_type_keeps_what_belongs_to_its_slot(registry):
+    overrides = ["model.decoders.items.negatives=7", "model.reranker={type: mmi, n_best: 3}"]
+    before = load_recipe("mhred", overrides, registry)
+    after = load_recipe(before, ["model.decoders.items.type=contrastive_ranker"], registry).model.decoders.items
+    assert (after.utterance, after.negatives, after.weight) == (before.model.decoders.items.utterance, 7, 5)
+    shipped = load_recipe("mhred", ["model.decoders.items.type=contrastive_ranker"], registry).model.decoders.items
+    assert (shipped.utterance, shipped.weight) == (after.utterance, 5)
+
+
+def test_a_query_outlives_its_type_only_where_the_new_one_takes_it(registry):
+    item = "model.utterance.encoders.item"
+    assert load_recipe("umd", [f"{item}.type=image_features"], registry).model.utterance.encoders["item"].query is None
+    tips = load_recipe("umd", [f"{item}.type=tips_memory"], registry).model.utterance.encoders["item"]
+    assert tips.query == "text"
+    stated = load_recipe("umd", [f"{item}={{type: image_features, query: text}}"], registry)
+    assert stated.model.utterance.encoders["item"].query == "text"  # Building the model refuses it.

@@ -20,7 +20,7 @@ from mmdialog.data import open_photo
 from mmdialog.data.catalog import Catalog
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn import Backbone, BackboneOptions
-from mmdialog.runs.tensors import load_tensors, save_tensors
+from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.training.loop import Trainer
 from tests.tiny import SMALL_AVSD, setup_for, small_baseline, user
 

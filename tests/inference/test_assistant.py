@@ -1,8 +1,9 @@
 import pytest
+import torch
 
 import mmdialog
 from mmdialog import Example, UserError
-from tests.tiny import system, user
+from tests.tiny import model_and_store, system, user
 
 
 @pytest.fixture
@@ -59,3 +60,23 @@ def test_unknown_items_and_missing_streams_are_pointed_out(assistant, avsd_run, 
     mmdialog.load(avsd_run.folder).reply([user("what is heard first ?")])
     assert "names items that the catalog lacks: nothing" in caplog.text
     assert "has no 'audio' stream" in caplog.text
+
+
+@pytest.mark.parametrize("update", ["fused", "through .data"])
+def test_an_assistant_follows_a_model_that_goes_on_training(tiny_shop, update):
+    model, store = model_and_store("umd", [*tiny_shop, "model.decoders.text=null", "model.context.dropout=0.5"])
+    model.utterance.slots[1].encoder.backbone.eval()
+    modes = [each.training for each in model.modules()]
+    assistant, turns = mmdialog.Assistant(model, store.catalog, mmdialog.DecodeOptions()), [user("a red boot")]
+    before = assistant.reply(turns)
+    mmdialog.attention_of(model, Example(tuple(turns)))
+    assert assistant.reply(turns) == before
+    assert [each.training for each in model.modules()] == modes
+    model.eval()  # No running statistic moves, so only the weights can give the change away.
+    sum(loss.total for loss in model(model.collate(list(store.examples("train")))).values()).backward()
+    if update == "fused":
+        torch.optim.AdamW(model.parameters(), lr=0.1, fused=True).step()
+    else:
+        for each in model.parameters():
+            each.data -= 0 if each.grad is None else 0.01 * each.grad
+    assert before != assistant.reply(turns) == mmdialog.Assistant(model, store.catalog, assistant.options).reply(turns)

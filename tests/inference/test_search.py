@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -90,3 +91,20 @@ def test_a_bad_table_leaves_the_catalog_as_it_was(run, tmp_path, avsd_run, regis
     assert len(mmdialog.load(run[0]).catalog) == 9
     with pytest.raises(UserError, match="not trained to show products"):
         index_catalog(avsd_run.folder, tmp_path / "new.csv", None, registry)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="it reads Linux's list of mapped files")
+def test_no_folder_is_renamed_while_its_files_are_mapped(tmp_path, registry, monkeypatch):
+    """Windows refuses that."""
+    rename, renamed = Path.rename, []
+
+    def as_on_windows(folder, target):
+        assert f"{folder}/" not in Path("/proc/self/maps").read_text()
+        renamed.append(folder.parent.name)
+        return rename(folder, target)
+
+    monkeypatch.setattr(Path, "rename", as_on_windows)
+    folder = mmdialog.run("umd", write_shop(tmp_path / "data"), tmp_path / "run").folder
+    (tmp_path / "data/new.csv").write_text(NEW_TABLE)
+    index_catalog(folder, tmp_path / "data/new.csv", None, registry)
+    assert "swapped_catalogs" in renamed

@@ -4,7 +4,7 @@ from torch.testing import assert_close
 
 import mmdialog
 from mmdialog import UserError
-from mmdialog.runs.tensors import load_tensors
+from mmdialog.nn.tensors import load_tensors
 from mmdialog.training.loop import Trainer
 from tests.tiny import small_baseline
 

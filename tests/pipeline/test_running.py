@@ -8,9 +8,9 @@ import torch
 
 import mmdialog
 from mmdialog import UserError
+from mmdialog.nn.tensors import load_tensors, weights_of
 from mmdialog.pipeline.job import prepare_training
 from mmdialog.runs.claiming import locked
-from mmdialog.runs.tensors import load_tensors, weights_of
 from tests.tiny import ITEM, user, write_shop
 
 QUICK = ["train.max_steps=1"]

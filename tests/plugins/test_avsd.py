@@ -244,3 +244,12 @@ def test_crossed_real_splits_are_refused_or_trimmed(real_data, store_of):
         store_of(train=six / "train.json", test=paper / "test.json")
     store = store_of(valid=paper / "valid.json", test=six / "valid.json")
     assert store.manifest.splits["valid"].dialogs == 732 - 199
+
+
+def test_the_dstc10_baselines_layout_gives_the_i3d_streams(save, store_of, features):
+    files = [f"video_feats{place}_{stream}.npy" for place in ("/A_b", "_testset/B") for stream in ("rgb", "flow")]
+    root = features(*files, "vggish/A_b.npy", "vggish_testset/B.npy")
+    store = store_of(train=save("train", [video("A_b", "x")]), test=save("test", [video("B", "x")]), features=root)
+    found = [dialog.streams for split in ("train", "test") for dialog in store.dialogs(split)]
+    assert [each[name] for each in found for name in ("i3d_rgb", "i3d_flow")] == [str(root / each) for each in files]
+    assert set(found[0]) == set(found[1]) == {"i3d_rgb", "i3d_flow", "vggish"}

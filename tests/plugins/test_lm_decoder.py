@@ -14,7 +14,7 @@ import mmdialog
 from mmdialog import DecodeOptions, Dialog, Encoded, Example, Item, UserError
 from mmdialog.core.dialog import examples_of
 from mmdialog.nn import beam_search
-from mmdialog_plugins.lm_decoder import LmDecoder, loading, packing
+from mmdialog_plugins.lm_decoder import LmDecoder, attention, loading, packing
 from mmdialog_plugins.lm_decoder.prompts import Tokeniser
 from mmdialog_plugins.scenes.facts import FACTS
 from tests.tiny import SMALL_AVSD, model_and_store, setup_for, system, user
@@ -240,3 +240,19 @@ def test_answers_on_scenes_come_from_the_soft_tokens(tmp_path):
     assert run.metrics.by_tag["audio"]["exact_match"] > 0.7
     assert shuffled["audio"]["exact_match"] < 0.25
     assert shuffled["motion"]["exact_match"] > 0.7
+
+
+def test_no_kernel_comes_from_the_hub_and_attention_avoids_cudnn(folder_of, monkeypatch):
+    asked, backends = [], []
+    load, attend = AutoModelForCausalLM.from_pretrained, attention.scaled_dot_product_attention
+    monkeypatch.setattr(AutoModelForCausalLM, "from_pretrained", lambda *a, **k: asked.append(k) or load(*a, **k))
+
+    def noting_the_backend(*arguments, **more):
+        backends.append(torch.backends.cuda.cudnn_sdp_enabled())
+        return attend(*arguments, **more)
+
+    monkeypatch.setattr(attention, "scaled_dot_product_attention", noting_the_backend)
+    decoder = decoder_in(folder_of("llama"))
+    decoder.log_prob(MEMORY, decoder.collate(EXAMPLES))
+    assert asked[0]["use_kernels"] is False
+    assert set(backends) == {False}

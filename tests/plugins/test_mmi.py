@@ -7,7 +7,7 @@ import torch
 import mmdialog
 from mmdialog import Example, Hypothesis, NBestLists
 from mmdialog.data import question_of
-from mmdialog.runs.tensors import load_tensors
+from mmdialog.nn.tensors import load_tensors
 from mmdialog.training.loop import Trainer
 from mmdialog_plugins.mmi import MMI, reverse
 from tests.tiny import SMALL_AVSD, model_and_store, system, user

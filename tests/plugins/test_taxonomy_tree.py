@@ -152,3 +152,13 @@ def test_short_paths_pass_through_and_long_ones_keep_their_leaf():
     assert nodes["levels"] == [[("a",), ("e",)], [("a", "d")]]
     assert Routes(nodes).category_nodes(product("2", "e")) == [2, PASS]
     assert Routes(nodes).category_nodes(Item(photo="mine.jpg")) == [OTHER, PASS]
+
+
+def test_several_values_are_the_mean_of_their_nodes(products):
+    both = [product("5", "gifts", colour="red, blue", fit="slim"), product("6", "gifts", colour="pink, red")]
+    tree = scrambled(tree_for([*products, *both]))
+    assert set(tree.routes.values["colour"]) == {None, "red", "blue", "green", "pink"}
+    single = [product("7", "gifts", colour=colour, fit="slim") for colour in ("red", "blue")]
+    red, mixed, blue = tree.encode(tree.collate([single[0], both[0], single[1]]))
+    assert_close(mixed, (red + blue) / 2)
+    assert not torch.allclose(red, blue)

@@ -45,7 +45,7 @@ def pair(tmp_path):
     def read(hypotheses, references, last_turn_only=False, encoding="utf-8"):
         (tmp_path / "answers").write_bytes(hypotheses.encode(encoding))
         (tmp_path / "truth").write_bytes(references.encode(encoding))
-        pairs = read_pairs(tmp_path / "answers", tmp_path / "truth", last_turn_only)
+        pairs = read_pairs(tmp_path / "answers", tmp_path / "truth", last_turn_only=last_turn_only)
         return list(zip(pairs.hypotheses, pairs.references, strict=True))
 
     return read

@@ -1,5 +1,9 @@
+from typing import Literal
+
+import numpy as np
 import pytest
 
+import mmdialog
 from mmdialog import Example
 from mmdialog.scoring.floors import TrainingHabits
 from mmdialog.scoring.results import RankingCase, TextCase, score_cases
@@ -68,3 +72,68 @@ def test_a_reranker_that_changes_nothing_gains_exactly_nothing(registry):
     results = score_cases(texts, [], Scoring("default", registry), TrainingHabits([]), reranked=True)
     assert set(results.reranker_gain.values()) == {(0, 0)}
     assert results.intervals["bleu1"][0] < results.intervals["bleu1"][1]
+
+
+class FirstIsBest(mmdialog.RankingMetric):
+    """As a plugin's author might write it, with no thought of ties."""
+
+    class Options(mmdialog.RankingMetric.Options):
+        type: Literal["naive"] = "naive"
+
+    def against(self, truths):
+        return lambda rankings: np.array(
+            [sum(s > each[t] for s in each) for each, t in zip(rankings, truths, strict=True)]
+        )
+
+    def reduce(self, statistics):
+        return {"hits": float((statistics == 0).mean()), "mean_rank": float(statistics.mean() + 1)}
+
+
+class LengthError(mmdialog.TextMetric):
+    class Options(mmdialog.TextMetric.Options):
+        type: Literal["length_error"] = "length_error"
+
+    def against(self, truths):
+        return lambda replies: np.array([abs(len(a) - len(b[0])) for a, b in zip(replies, truths, strict=True)])
+
+    def reduce(self, statistics):
+        return {"length_error": float(statistics.mean())}
+
+
+def test_a_plugins_ranking_metric_has_chance_as_its_floor_and_never_wins_ties(registry):
+    registry.add(FirstIsBest)
+    cases = [RankingCase(str(n), "ab"[n % 2], ITEMS, [0.5] * 5) for n in range(10)]
+    scoring = Scoring("default", registry, [FirstIsBest.Options()])
+    results = score_cases([], cases, scoring, TrainingHabits([]), reranked=False)
+    for scores in (results.test, results.floors, results.floors_by_tag["a"]):
+        assert (scores["hits"], scores["mean_rank"]) == pytest.approx((0.2, 3), rel=0.1)
+    assert results.lower_is_better == ["mean_rank"]
+
+
+def test_the_floor_of_an_error_rate_is_its_lowest(registry):
+    registry.add(LengthError)
+    habits = TrainingHabits(Example((), system(text)) for text in ["yes", "it is red", "no " * 20])
+    cases = [TextCase(text, "", [text], text, "") for text in ("it is blue", "it is very blue")]
+    results = score_cases(cases, [], Scoring("default", registry, [LengthError.Options()]), habits, reranked=False)
+    assert results.floors["length_error"] == 0.5
+
+
+@pytest.mark.parametrize(("won", "warns"), [(4, True), (6, True), (20, False)])
+def test_a_ranker_at_its_floor_is_pointed_out(registry, won, warns):
+    rankings = [RankingCase(str(n), "", ITEMS, [5 if n < won else n % 4 + 0.5, 1, 2, 3, 4]) for n in range(20)]
+    assert ["ended at its floor" in each for each in scored(registry, rankings=rankings).warnings] == [True] * warns
+
+
+def test_replies_at_their_floor_are_pointed_out_unless_all_replies_are_alike(registry):
+    def warnings(*truths):
+        cases = [TextCase(str(n), "", [text], truths[0], "") for n, text in enumerate(truths * 5)]
+        return scored(registry, cases, training=map(system, truths)).warnings
+
+    assert "one constant reply" in warnings("here is a red coat", "we have no blue boots today")[0]
+    assert not warnings("here is a red coat")
+
+
+def test_a_run_at_its_floor_says_so_in_python_and_in_its_report(tiny_shop, tmp_path, caplog):
+    outcome = mmdialog.run("umd", [*tiny_shop, "train.learning_rate=1e-9"], tmp_path)
+    assert any(each.levelname == "WARNING" and "ended at its floor" in each.message for each in caplog.records)
+    assert "ended at its floor" in (outcome.folder / "report.html").read_text()

@@ -9,11 +9,10 @@ import mmdialog
 from mmdialog import UserError
 from mmdialog.core.recipe import TrainOptions
 from mmdialog.core.team import Team
+from mmdialog.nn.tensors import load_tensors, weights_of
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.tensors import load_tensors, weights_of
 from mmdialog.training.feeding import collate_share
 from mmdialog.training.loop import Trainer
-from mmdialog.training.optimizers import orthogonalised
 from mmdialog.training.schedule import learning_rate
 from tests.tiny import ITEM, model_and_store
 
@@ -109,13 +108,3 @@ def test_the_loss_falls(tiny_shop, tmp_path, precision):
 def test_the_schedule_warms_up_and_decays():
     options = TrainOptions(learning_rate=1.0, warmup_steps=2, schedule="cosine")
     assert [learning_rate(options, step, 6) for step in range(5)] == pytest.approx([0.5, 1, 1, 0.854, 0.5], abs=1e-3)
-
-
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
-def test_muon_keeps_the_directions_and_levels_their_sizes(shape):
-    torch.manual_seed(0)
-    matrix = torch.randn(shape) * torch.linspace(0.2, 3, shape[1])
-    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
-    levelled = left.T @ orthogonalised(matrix) @ right.T
-    assert_close(levelled, levelled.diag().diag(), atol=1e-4, rtol=0)
-    assert ((levelled.diag() - 1).abs() < 0.35).all()

@@ -13,7 +13,7 @@ from torch.testing import assert_close
 
 import mmdialog
 from mmdialog.core.team import Team
-from mmdialog.runs.tensors import load_tensors
+from mmdialog.nn.tensors import load_tensors
 from tests.tiny import ITEM, SMALL_AVSD
 
 WITHOUT_BATCH_STATISTICS = [f"{ITEM}={{frozen: true, normalise: false}}", "model.standardise=false"]

@@ -9,7 +9,7 @@ from filelock import FileLock
 from mmdialog import UserError
 from mmdialog.video import extracting, folder
 from mmdialog.video.appearance import appearance_settings, save_network
-from mmdialog_plugins.avsd.features import stream_folders
+from mmdialog_plugins.avsd.features import stream_places
 from tests.video.clips import sliding_square, write_clip
 
 
@@ -45,7 +45,7 @@ def test_the_real_clips_give_features_the_silent_one_too(features, real_data, ou
 
 def test_the_avsd_reader_finds_the_three_streams(features, videos, out):
     assert "2 extracted, 0 already there" in features(videos, out).stdout
-    assert list(stream_folders(out, "train")) == ["appearance", "audio", "motion"]
+    assert list(stream_places(out, "train")) == ["appearance", "audio", "motion"]
     assert len(written(out)) == 5
     assert "motion/é.quiet.npy" in written(out)
 

@@ -9,7 +9,7 @@ from pydantic import ValidationInfo, field_validator
 from mmdialog import Dialog, Findings, Reader, RecipePath, Split, Turn, UserError
 from mmdialog.data import read_json, write_json
 from mmdialog_plugins.avsd.dialog_file import UNDISCLOSED, VideoDialog, read_dialog_file
-from mmdialog_plugins.avsd.features import feature_file, feature_folders, stream_folders
+from mmdialog_plugins.avsd.features import feature_file, feature_folders, stream_places
 from mmdialog_plugins.avsd.references import read_references
 
 _EVERY_ANSWER_PROTOCOLS = ("dstc7-prototype", "default", "mmd")
@@ -67,7 +67,7 @@ class AvsdReader(Reader):
             return
         dialogs = read_dialog_file(file)
         references = self._test_references(dialogs) if split == "test" else {}
-        folders = stream_folders(self.features, split) if self.features else {}
+        streams = stream_places(self.features, split) if self.features else {}
         for dialog_id, dialog in dialogs.items():
             if dialog.undisclosed and split != "test":
                 self.findings.count(f"undisclosed answers in the {split} split, which go unused", dialog_id)
@@ -77,7 +77,7 @@ class AvsdReader(Reader):
                 subject=dialog.image_id,
                 turns=tuple(_turns(dialog, references.get(dialog_id, ()))),
                 texts={name: text for name, text in texts.items() if text},
-                streams={name: feature_file(places, dialog.image_id) for name, places in folders.items()},
+                streams={name: feature_file(places, dialog.image_id) for name, places in streams.items()},
             ).within_limits(f"{file}, dialog {dialog_id}")
 
     def write(self, replies: Mapping[str, str], folder: Path) -> None:

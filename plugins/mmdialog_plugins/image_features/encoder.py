@@ -100,7 +100,7 @@ class ImageFeatures(Encoder):
 
 def _labels(item: Item) -> list[str]:
     paths = [" > ".join(item.taxonomy[:depth]) for depth in range(1, len(item.taxonomy) + 1)]
-    return paths + [f"{key}: {value}" for key, value in item.attributes.items()]
+    return paths + [f"{key}: {value}" for key, value in item.labels()]
 
 
 def _frequent_labels(corpus: Corpus) -> list[str]:

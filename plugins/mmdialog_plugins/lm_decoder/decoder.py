@@ -1,5 +1,6 @@
 """The decoder."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -37,11 +38,14 @@ class Lesson(NamedTuple):
     """(targets,): the node before each target token. Logits are computed only there."""
     following: Tensor
     reply_of_token: Tensor
+    is_learned: Tensor
+    """(targets,): 0 past `max_reply_tokens`. Those tokens count in `log_prob`, but not in the loss."""
 
 
 class Replies(NamedTuple):
     lessons: list[Lesson]
-    replies: int
+    unread: Tensor
+    """(replies,): how many of each one's tokens were left out."""
 
 
 class LmDecoder(TextDecoder):
@@ -76,7 +80,7 @@ class LmDecoder(TextDecoder):
         self.options, self.place, self.texts = options, setup.place, options.texts
         model, self._saved = load_model(options.model, setup)
         self.tokeniser = Tokeniser(self._saved)
-        self.prompts = Prompts(self.tokeniser, options.texts, options.max_tokens, options.max_reply_tokens)
+        self.prompts = Prompts(self.tokeniser, options.texts, options.max_tokens)
         self.network = Network(model)
         self.soft_tokens = len(options.inputs) * options.soft_tokens
         if setup.pretrained:
@@ -103,30 +107,34 @@ class LmDecoder(TextDecoder):
         prompts = [self._prompt(example, row) for row, example in enumerate(examples)]
         if not any(example.target for example in examples):
             return collate_openings(prompts)
-        targets = [self.prompts.reply(example.target.text if example.target else "").ids for example in examples]
+        wholes = [self.prompts.reply(example.target.text if example.target else "") for example in examples]
+        learned = self.options.max_reply_tokens + 1
+        targets = [
+            whole[: learned if self.training else int(min(len(whole), self.network.max_tokens - len(prompt) + 1))]
+            for prompt, whole in zip(prompts, wholes, strict=True)
+        ]
         lessons = []
         for trees in grow_trees([prompt + target[:-1] for prompt, target in zip(prompts, targets, strict=True)]):
-            tokens: list[tuple[int, int, int]] = []
+            tokens: list[tuple[int, int, int, int]] = []
             start = 0
             for tree in trees:
                 for row, path in tree.paths.items():
-                    before = path[-len(targets[row]) :]
-                    tokens += [(start + node, token, row) for node, token in zip(before, targets[row], strict=True)]
+                    pairs = enumerate(zip(path[-len(targets[row]) :], targets[row], strict=True))
+                    tokens += [(start + node, token, row, place < learned) for place, (node, token) in pairs]
                 start += len(tree.tokens)
             lessons.append(Lesson(pack(trees), *torch.tensor(tokens).T.contiguous()))
-        return Replies(lessons, len(examples))
+        return Replies(lessons, torch.tensor([len(whole) - len(targets[row]) for row, whole in enumerate(wholes)]))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
-        tokens = sum(len(lesson.following) for lesson in collated.lessons)
-        return {"text": Loss(-self.log_prob(memory, collated).sum(), tokens)}
+        learned = torch.cat([lesson.is_learned for lesson in collated.lessons])
+        return {"text": Loss((self._cross_entropies(memory, collated) * learned).sum(), learned.sum())}
 
     def log_prob(self, memory: Memory, collated: Replies) -> Tensor:
-        soft, by_token = self._soft(memory), []
-        for packed, read, following, _ in collated.lessons:
-            logits = self.network(packed.tokens, packed.positions, TreeAttention(packed.masks()), soft, read)
-            by_token.append(surprise(logits, following))
+        by_token = self._cross_entropies(memory, collated)
         replies = torch.cat([lesson.reply_of_token for lesson in collated.lessons])
-        return -by_token[0].new_zeros(collated.replies).index_add(0, replies, torch.cat(by_token))
+        # A token beyond the model's window counts as a blind guess.
+        guessed = collated.unread.to(by_token.dtype) * math.log(self.network.vocabulary_size)
+        return -guessed.index_add(0, replies, by_token)
 
     def generate(
         self, memory: Memory, collated: Openings, options: DecodeOptions, n_best: int
@@ -144,6 +152,13 @@ class LmDecoder(TextDecoder):
                 best.setdefault(tokeniser.decode(ids), score)
             lists.append([Hypothesis(*each) for each in best.items()])
         return lists
+
+    def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:
+        soft, by_token = self._soft(memory), []
+        for packed, read, following, *_ in collated.lessons:
+            logits = self.network(packed.tokens, packed.positions, TreeAttention(packed.masks()), soft, read)
+            by_token.append(surprise(logits, following))
+        return torch.cat(by_token)
 
     def _prompt(self, example: Example, row: int) -> list[int]:
         """Soft tokens differ from reply to reply, so they come as late as they can: on the reply's own branch."""
@@ -163,5 +178,5 @@ class LmDecoder(TextDecoder):
             for example in corpus.examples(split):
                 if self.prompts.context(example).is_cut:
                     corpus.findings.count(f"contexts that are cut to {self.place}.max_tokens", example.id)
-                if example.target and self.prompts.reply(example.target.text).is_cut:
+                if example.target and len(self.prompts.reply(example.target.text)) > self.options.max_reply_tokens + 1:
                     corpus.findings.count(f"replies that are cut to {self.place}.max_reply_tokens", example.id)

@@ -37,6 +37,7 @@ def _fetch(name: str, place: str) -> tuple[Any, dict[str, Any]]:
             attn_implementation="eager",
             output_loading_info=True,
             trust_remote_code=False,
+            use_kernels=False,  # They are code from the hub, too.
         )
         tokenizer: Any = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from mmdialog import UserError
-from mmdialog.nn import Linear
+from mmdialog.nn import Linear, as_table
 from mmdialog_plugins.lm_decoder.attention import TreeAttention, tree_attention
 from mmdialog_plugins.lm_decoder.packing import Tree, pack
 
@@ -30,6 +30,7 @@ class Network(nn.Module):
         limits = getattr(self.config, "rope_parameters", None) or {}
         self.max_tokens: float = min((getattr(self.config, each, limits.get(each)) or torch.inf) for each in _LIMITS)
         self._attend_with(_ATTENTION)
+        as_table(model.get_output_embeddings())
         for module in model.modules():
             if type(module) is nn.Linear:
                 module.__class__ = Linear

@@ -51,9 +51,8 @@ class Tokeniser:
 class Prompts:
     """Writes each example so that it continues the one before it in its dialog, and their tokens can be shared."""
 
-    def __init__(self, tokeniser: Tokeniser, texts: Sequence[str], max_tokens: int, max_reply_tokens: int) -> None:
-        self.tokeniser, self.texts = tokeniser, texts
-        self.max_tokens, self.max_reply_tokens = max_tokens, max_reply_tokens
+    def __init__(self, tokeniser: Tokeniser, texts: Sequence[str], max_tokens: int) -> None:
+        self.tokeniser, self.texts, self.max_tokens = tokeniser, texts, max_tokens
 
     def context(self, example: Example) -> Tokens:
         """From two to `max_tokens` tokens. The example's target plays no part."""
@@ -70,9 +69,8 @@ class Prompts:
         first = bisect_left(starts, True, key=lambda start: len(self._turns(example, start)) <= room)
         return Tokens(opening + self._turns(example, first)[-room:], True)
 
-    def reply(self, text: str) -> Tokens:
-        ids = [*self.tokeniser.encode(text), self.tokeniser.end]
-        return Tokens(ids[: self.max_reply_tokens + 1], len(ids) > self.max_reply_tokens + 1)
+    def reply(self, text: str) -> list[int]:
+        return [*self.tokeniser.encode(text), self.tokeniser.end]
 
     def _turns(self, example: Example, first: int) -> list[int]:
         ids: list[int] = []

@@ -20,6 +20,7 @@ from mmdialog.nn import (
     Linear,
     State,
     Words,
+    as_table,
     attend,
     beam_search,
     groups_by_length,
@@ -48,6 +49,8 @@ class Replies(NamedTuple):
     following: Tensor
     """(tokens,): the word or end token to predict at each real step, group after group."""
     reply_of_token: Tensor
+    is_learned: Tensor
+    """(tokens,): 0 past `model.words.max_length`. Those tokens count in `log_prob`, but not in the loss."""
 
 
 class RnnDecoder(TextDecoder):
@@ -88,30 +91,42 @@ class RnnDecoder(TextDecoder):
         self.rnn = make_rnn(options.cell, step_width, options.hidden, options.layers, options.dropout)
         self.dropout = nn.Dropout(options.dropout)
         readout = [Linear(options.hidden, options.readout)] if options.readout else []
-        self.logits = nn.Sequential(*readout, Linear(options.readout or options.hidden, self.words.num_embeddings))
+        output = as_table(Linear(options.readout or options.hidden, self.words.num_embeddings))
+        self.logits = nn.Sequential(*readout, output)
 
     def collate(self, examples: Sequence[Example]) -> Replies:
-        texts = [self.words.vocabulary.encode(each.target.text if each.target else "") for each in examples]
+        vocabulary = self.words.vocabulary
+        most = vocabulary.options.max_length
+        texts = [vocabulary.encode(each.target.text if each.target else "", whole=True) for each in examples]
+        # A reply that is cut does not end there, so its end token is not learned either.
+        learned = [len(ids) + 1 if len(ids) <= most else most for ids in texts]
+        if self.training:
+            texts = [ids[:most] for ids in texts]
         # Attention looks at the previous state, so only without it can all steps run in one call.
         grouped = [list(range(len(texts)))] if self.attention else groups_by_length([len(ids) for ids in texts])
         groups = []
         for rows in grouped:
             previous, mask = pad_ids([[START, *texts[row]] for row in rows], 1 if self.attention else STEPS_MULTIPLE)
             groups.append(Group(torch.tensor(rows), previous, mask.flatten().nonzero()[:, 0]))
-        tokens = np.array([(word, row) for rows in grouped for row in rows for word in (*texts[row], END)])
-        return Replies(pad_ids(texts).ids, groups, *torch.from_numpy(tokens.T.copy()))
+        tokens = [
+            (word, row, place < learned[row])
+            for rows in grouped
+            for row in rows
+            for place, word in enumerate((*texts[row], END))
+        ]
+        words = pad_ids([ids[:most] for ids in texts]).ids
+        return Replies(words, groups, *torch.from_numpy(np.array(tokens).T.copy()))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
-        losses = {"text": Loss(-self.log_prob(memory, collated).sum(), len(collated.following))}
+        learned = collated.is_learned
+        losses = {"text": Loss((self._cross_entropies(memory, collated) * learned).sum(), learned.sum())}
         if weight := self.policy_weight:
             missed = shortfall(self._step, self._start(memory), collated.words, sample=self.training)
             losses["policy"] = Loss(weight * missed, weight * len(collated.words))
         return losses
 
     def log_prob(self, memory: Memory, collated: Replies) -> Tensor:
-        start = self._start(memory)
-        real = torch.cat([self._real_states(group, start) for group in collated.groups])
-        by_token = surprise(self.logits(self.dropout(real)), collated.following)
+        by_token = self._cross_entropies(memory, collated)
         return -by_token.new_zeros(len(collated.words)).index_add(0, collated.reply_of_token, by_token)
 
     def generate(
@@ -120,6 +135,11 @@ class RnnDecoder(TextDecoder):
         first, banned = torch.full_like(collated.words[:, 0], START), [PAD, UNKNOWN, START]
         found = beam_search(self._step, first, self._start(memory), END, banned, options, n_best)
         return [[Hypothesis(self.words.vocabulary.decode(ids), score) for ids, score in each] for each in found]
+
+    def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:
+        start = self._start(memory)
+        real = torch.cat([self._real_states(group, start) for group in collated.groups])
+        return surprise(self.logits(self.dropout(real)), collated.following)
 
     def _start(self, memory: Memory) -> State:
         """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask."""

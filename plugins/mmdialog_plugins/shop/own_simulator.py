@@ -72,8 +72,8 @@ class OwnSimulator(Simulator):
         """Of a product's several sizes, say, the shopper asks for one that the fewest other candidates have."""
         wanted = {}
         for key in keys:
-            rivals = Counter(value for other in others for value in other.attributes[key].split(", "))
-            values = target.attributes[key].split(", ")
+            rivals = Counter(value for other in others for value in other.values_of(key))
+            values = target.values_of(key)
             wanted[key] = min(self.rng.sample(values, len(values)), key=rivals.__getitem__)
         return self.rng.choice([kind_of(target)] * 2 + self.kind_names.get(kind_of(target), [])), wanted
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import torch
-from pydantic import PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, pad, rms_norm
 
@@ -26,14 +26,20 @@ class Items(NamedTuple):
     categories: list[Blocks]
     """The items by their node, at each level."""
     values: Blocks
-    """Each item's attributes in turn, by their value node."""
+    """The values of each item's attributes in turn, by their node."""
+    attribute_of_value: Tensor | None
+    """(values,): counted through all items' attributes. None when each attribute has one value."""
+    share_of_value: Tensor
+    """(values, 1): one over its attribute's number of values."""
 
 
 class TaxonomyTree(Encoder):
     """An item as its photo, seen through its own categories and attribute values.
 
     v0 = CNN(photo);  vL = p_L(... p_1(v0));  v_i = value_i(key_i(vL))
-    beta = softmax_i(scorer(query, v_i));  v = sum_i beta_i v_i
+    beta = softmax_i(scorer(query, v_i) / temperature);  v = sum_i beta_i v_i
+
+    An attribute with several values, such as "red, blue", is the mean of their nodes' outputs.
     """
 
     class Options(Encoder.Options, BackboneOptions):
@@ -49,10 +55,12 @@ class TaxonomyTree(Encoder):
         """Categories and values with fewer training products share the "other" node."""
         max_nodes: PositiveInt = 128
         """The most nodes, besides "other", of one level or one attribute."""
-        normalise: bool = False
+        normalise: bool = True
         """Standardise the photo's features, and give each value node an input of fixed size."""
         scorer: Fusion.Options | None = None
         """The fusion that scores each attribute against the `query`. Without one, they count equally."""
+        temperature: PositiveFloat = 1.0
+        """Divides those scores. A wide scorer needs a high one, or its softmax saturates in the first steps."""
 
     reads = "item"
     takes_query = "optional"
@@ -80,7 +88,7 @@ class TaxonomyTree(Encoder):
         )
         self.keys = nn.Conv2d(inner, len(self.routes.values) * outer, kernel)
         self.values = RoutedConv(self.routes.value_count, outer, outer, kernel)
-        self.grid = options.grid
+        self.grid, self.temperature = options.grid, options.temperature
         self.width = outer * options.grid**2
         self.scorer = self._build_scorer(options.scorer, setup, query_width) if options.scorer else None
 
@@ -94,12 +102,16 @@ class TaxonomyTree(Encoder):
     def collate(self, values: Sequence[Item]) -> Items:
         with_photo = [row for row, item in enumerate(values) if item.photo]
         paths = [self.routes.category_nodes(item) for item in values]
+        attributes = [nodes for item in values for nodes in self.routes.value_nodes(item)]
+        owners = [row for row, nodes in enumerate(attributes) for _ in nodes]
         return Items(
             self.backbone.collate([values[row].photo for row in with_photo]) if with_photo else None,
             torch.tensor(with_photo),
             torch.tensor(paths) == PASS,
             [in_blocks([max(node, OTHER) for node in level]) for level in zip(*paths, strict=True)],
-            in_blocks([node for item in values for node in self.routes.value_nodes(item)]),
+            in_blocks([node for nodes in attributes for node in nodes]),
+            torch.tensor(owners) if len(owners) > len(attributes) else None,
+            torch.tensor([1 / len(attributes[row]) for row in owners], dtype=torch.float64)[:, None],
         )
 
     def encode(self, table: Items) -> Tensor:
@@ -116,9 +128,13 @@ class TaxonomyTree(Encoder):
         if self.normalise:
             # The chain of linear nodes otherwise grows until the photo drowns what the value nodes add.
             keyed = _VALUE_INPUT_SIZE * rms_norm(keyed, list(keyed.shape[1:]), eps=1e-6)
-        valued = self.values(keyed, table.values)
+        owners = table.attribute_of_value
+        valued = self.values(keyed if owners is None else keyed.index_select(0, owners), table.values)
         if valued.shape[-1] != self.grid:
             valued = adaptive_avg_pool2d(valued, self.grid)
+        if owners is not None:
+            shares = valued.flatten(1) * table.share_of_value.to(valued.dtype)
+            valued = shares.new_zeros(len(keyed), self.width).index_add(0, owners, shares)
         features: Tensor = valued.reshape(items, attributes, self.width)
         return features
 
@@ -126,7 +142,8 @@ class TaxonomyTree(Encoder):
         attributes = rows.index_select(0, index)
         if self.scorer is None or query is None:
             return attend(attributes.new_zeros(attributes.shape[:2]), attributes)
-        return attend(self.scorer([query[:, None], attributes], query[:, None]).vector.squeeze(-1), attributes)
+        scores = self.scorer([query[:, None], attributes], query[:, None]).vector.squeeze(-1)
+        return attend(scores / self.temperature, attributes)
 
     def labels(self, value: Item) -> list[str]:
         return [f"{key}: {value.attributes.get(key, '?')}" for key in self.routes.values]

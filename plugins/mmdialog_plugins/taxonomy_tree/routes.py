@@ -26,7 +26,7 @@ def fit_nodes(products: Iterable[Item], depth: int, min_count: int, max_nodes: i
     for product in products:
         for counts, path in zip(levels, _paths(product, depth), strict=False):
             counts[path] += 1
-        for key, value in product.attributes.items():
+        for key, value in product.labels():
             values[key][value] += 1
 
     def frequent(counts: Counter[Label]) -> list[Label]:
@@ -53,8 +53,14 @@ class Routes:
         nodes = [level.get(path, OTHER) for level, path in zip(self.levels, paths, strict=False)] or [OTHER]
         return nodes + [PASS] * (len(self.levels) - len(nodes))
 
-    def value_nodes(self, item: Item) -> list[int]:
-        return [nodes.get(item.attributes.get(key), nodes[None]) for key, nodes in self.values.items()]
+    def value_nodes(self, item: Item) -> list[list[int]]:
+        """For each attribute, the nodes of the item's one or more values."""
+        return [
+            [nodes[whole]]
+            if (whole := item.attributes.get(key)) in nodes
+            else sorted({nodes.get(value, nodes[None]) for value in item.values_of(key)})
+            for key, nodes in self.values.items()
+        ]
 
 
 def _paths(item: Item, depth: int) -> list[tuple[str, ...]]:

@@ -1,5 +1,7 @@
 """Weights and other tensors on disk."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,24 +13,39 @@ from torch import Tensor, nn
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import replacing
 
+_DIGEST = "sha256"
+
 
 def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
+    """The file also holds a digest of its content, since safetensors notices only a wrong length."""
     # cuDNN keeps an RNN's weights in one block, and safetensors refuses tensors that share memory.
     copies = {name: each.detach().to("cpu", copy=True).contiguous() for name, each in tensors.items()}
+    metadata = metadata or {}
     # safetensors' own `save_file` would make the file unreadable for other accounts.
     with replacing(file) as partial:
-        partial.write_bytes(save(copies, metadata))
+        partial.write_bytes(save(copies, metadata | {_DIGEST: _digest(copies, metadata)}))
 
 
 def load_tensors(file: Path, below: str = "") -> tuple[dict[str, Tensor], dict[str, str]]:
     """The file's tensors, or those whose names start with `below`, and its metadata."""
     try:
         with safe_open(file, framework="pt") as opened:
-            names = opened.keys()
-            tensors = {name[len(below) :]: opened.get_tensor(name).clone() for name in names if name.startswith(below)}
-            return tensors, opened.metadata() or {}
+            names, metadata = opened.keys(), opened.metadata() or {}
+            tensors = {name: opened.get_tensor(name) for name in names}
+            # Other programs' weights, and those of format 1, have no digest.
+            if (saved := metadata.pop(_DIGEST, None)) and saved != _digest(tensors, metadata):
+                raise SafetensorError("its content does not match its digest")
+            return {name[len(below) :]: tensors[name].clone() for name in names if name.startswith(below)}, metadata
     except SafetensorError as error:
         raise UserError(f"{file} is damaged ({error}). Copy it again, or train anew.") from None
+
+
+def _digest(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
+    hashed = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
+    for name, tensor in sorted(tensors.items()):
+        hashed.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
+        hashed.update(tensor.flatten().view(torch.uint8).numpy().data)
+    return hashed.hexdigest()
 
 
 def weights_of(model: nn.Module) -> dict[str, Tensor]:
