@@ -9,7 +9,7 @@ import click
 
 import mmdialog
 from mmdialog.cli import main
-from mmdialog.reports.options import option_rows
+from mmdialog.reports.tables import option_rows
 
 
 def commands(group: click.Group, parent: click.Context) -> Iterator[str]:

@@ -11,7 +11,8 @@ else:
         # Loaded on first use, so that `mmdialog --help` imports no torch.
         if name.startswith("_") and name != "__all__":
             raise AttributeError(f"module 'mmdialog' has no attribute '{name}'")
-        return getattr(import_module("mmdialog._api"), name)
+        light = {"hookimpl": "mmdialog.core.hooks", "UserError": "mmdialog.core.errors"}
+        return getattr(import_module(light.get(name, "mmdialog._api")), name)
 
     def __dir__() -> list[str]:
         return __getattr__("__all__")

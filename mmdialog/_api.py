@@ -1,6 +1,12 @@
 """The names that `import mmdialog` offers."""
 
+from mmdialog.assistant.assistant import Assistant, Reply, ScoredItem
+from mmdialog.assistant.attention import attention_of
+from mmdialog.assistant.loading import load
+from mmdialog.assistant.steps import Index, Parser, Resources, Retriever, Writer
+from mmdialog.assistant.trained_model import Query
 from mmdialog.core.decoders import (
+    Curve,
     DecodeOptions,
     Decoder,
     Hypothesis,
@@ -14,13 +20,16 @@ from mmdialog.core.decoders import (
 )
 from mmdialog.core.dialog import Dialog, Example, Item, Split, Turn
 from mmdialog.core.encoded import Encoded, Loss, Memory
-from mmdialog.core.errors import UserError, did_you_mean
+from mmdialog.core.errors import UserError, describe, did_you_mean, first_problem
+from mmdialog.core.extractor import Extractor, Rows
 from mmdialog.core.findings import Findings
+from mmdialog.core.hooks import hookimpl
 from mmdialog.core.layers import Context, Encoder, Fusion
 from mmdialog.core.options import Dropout, Options, RecipePath
-from mmdialog.core.plugin_loading import hookimpl, load_registry
+from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.reader import Reader
 from mmdialog.core.recipe import (
+    AssistantOptions,
     DecodersOptions,
     HistoryOptions,
     ModelOptions,
@@ -31,22 +40,28 @@ from mmdialog.core.recipe import (
 )
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
-from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, Statistics, TextMetric, Tokens
+from mmdialog.core.request import Filters, Request
+from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, SearchMetric, Statistics, TextMetric, Tokens
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
+from mmdialog.data.catalog_formats import CatalogFormat
 from mmdialog.data.store import Store
-from mmdialog.inference.assistant import Assistant, Reply, ScoredItem
-from mmdialog.inference.attention import attention_of
-from mmdialog.inference.loading import load
+from mmdialog.experiments.evaluating import Outcome, evaluate
+from mmdialog.experiments.indexing import swap_catalog
+from mmdialog.experiments.job import build
+from mmdialog.experiments.running import run
+from mmdialog.model.devices import pick_device
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.pipeline.evaluating import Outcome, evaluate
-from mmdialog.pipeline.job import build
-from mmdialog.pipeline.running import run
+from mmdialog.runs.extractors import ExtractorFile, extract_streams
+from mmdialog.scoring.scorer import Scoring
 
 __all__ = [
     "Assistant",
+    "AssistantOptions",
+    "CatalogFormat",
     "Context",
     "Corpus",
+    "Curve",
     "DecodeOptions",
     "Decoder",
     "DecodersOptions",
@@ -56,10 +71,14 @@ __all__ = [
     "Encoded",
     "Encoder",
     "Example",
+    "Extractor",
+    "ExtractorFile",
+    "Filters",
     "Findings",
     "Fusion",
     "HistoryOptions",
     "Hypothesis",
+    "Index",
     "Item",
     "ItemDecoder",
     "ItemTargets",
@@ -71,17 +90,25 @@ __all__ = [
     "NBestLists",
     "Options",
     "Outcome",
+    "Parser",
     "Phase",
+    "Query",
     "RankingMetric",
     "Reader",
     "Recipe",
     "RecipePath",
     "Registry",
     "Reply",
+    "Request",
     "Reranker",
+    "Resources",
+    "Retriever",
+    "Rows",
     "ScoreOptions",
     "ScoredItem",
+    "Scoring",
     "ScoringProtocol",
+    "SearchMetric",
     "SectionOptions",
     "Setup",
     "Split",
@@ -95,13 +122,19 @@ __all__ = [
     "Turn",
     "UserError",
     "WordOptions",
+    "Writer",
     "attention_of",
     "build",
+    "describe",
     "did_you_mean",
     "evaluate",
+    "extract_streams",
+    "first_problem",
     "hookimpl",
     "load",
     "load_recipe",
     "load_registry",
+    "pick_device",
     "run",
+    "swap_catalog",
 ]

@@ -18,5 +18,8 @@ model:
       # The ranker sees a candidate's photo and nothing else.
       utterance: {encoders: {item: *photo}}
 
+# For chat. The decoder writes before the search has run, so its words could describe other products than those found.
+assistant: {parser: {type: rules}, writer: {type: facts}}
+
 train: {epochs: 6, batch_size: 64, optimizer: muon, learning_rate: 0.005, schedule: cosine, warmup_steps: 50}
 decode: {beam: 1}

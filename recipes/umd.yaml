@@ -28,6 +28,9 @@ model:
     text: {type: rnn, hidden: 128}
     items: {type: cosine_ranker, margin: 0.3, weight: 5}
 
+# For chat. The decoder writes before the search has run, so its words could describe other products than those found.
+assistant: {parser: {type: rules}, writer: {type: facts}}
+
 train:
   epochs: 6
   batch_size: 64

@@ -12,10 +12,13 @@ from mmdialog.nn import WordRnnEncoder, attend
 from mmdialog.testing import check_component
 from mmdialog_plugins.jsonl import JsonlReader
 from mmdialog_plugins.memory import MemoryReader
+from mmdialog_plugins.video import appearance
+from mmdialog_plugins.video.appearance import appearance_settings
 from tests.benchmarks.workloads import avsd_shaped_splits
 from tests.plugins.test_evaluate_metric import SCRIPT, offline  # noqa: F401
 from tests.tiny import user
 from tests.tiny_lm import write_model
+from tests.video.clips import write_clip
 
 COMPONENTS = mmdialog.load_registry().components
 BACKBONE = {"backbone": "test_resnet", "pretrained": False, "size": 48, "stage": 1}
@@ -61,6 +64,21 @@ def options_for(kind, name, request, tmp_path):
             )
             (tmp_path / "letters.py").write_text(script)
             return {"script": tmp_path / "letters.py"}
+        case "catalog_format", _:
+            rows = {"table": "id,name", "shopify": "URL handle,Title", "woocommerce": "ID,Name,Visibility in catalog"}
+            (tmp_path / "shop.csv").write_text(f"{rows[name]}\n1,Coat{',visible' * (name == 'woocommerce')}\n")
+            return {"sample": tmp_path / "shop.csv"}
+        case "extractor", "appearance":
+            options = appearance_settings("test_resnet", None, 2, 32, False).as_data()
+            create = appearance._create
+            request.getfixturevalue("monkeypatch").setattr(
+                appearance, "_create", lambda s, pretrained: create(s, False)
+            )
+            return options | {"sample": write_clip(tmp_path / "clip.mp4")}
+        case "extractor", _:
+            return {"sample": write_clip(tmp_path / "clip.mp4", hertz=440)}
+        case ("retriever", "ranker") | ("writer", "decoder"):
+            return {"sample": request.getfixturevalue("umd_run").folder}
     return {}
 
 
@@ -186,3 +204,70 @@ def test_a_sound_component_passes():
 def test_a_broken_component_fails_the_contract_that_it_breaks(broken, contract):
     with pytest.raises(AssertionError, match=f"^{contract}"):
         check_component(broken)
+
+
+class Forgetful(mmdialog.Retriever):
+    class Options(mmdialog.Retriever.Options):
+        type: Literal["tested"] = "tested"
+
+    lengths = torch.zeros(3)
+
+    def index(self):
+        self.lengths = torch.tensor([float(len(each.title)) for each in self.catalog.products()])
+        return {}
+
+    def scores(self, index, queries):
+        return self.lengths.expand(len(queries), -1)
+
+
+class Counting(mmdialog.Parser):
+    class Options(mmdialog.Parser.Options):
+        type: Literal["tested"] = "tested"
+
+    calls = 0
+
+    def parse(self, example):
+        self.calls += 1
+        return mmdialog.Request(text=str(self.calls))
+
+
+class OneForAll(mmdialog.Writer):
+    class Options(mmdialog.Writer.Options):
+        type: Literal["tested"] = "tested"
+
+    def write(self, queries, found):
+        return ["Here."]
+
+
+class Greedy(mmdialog.CatalogFormat):
+    class Options(mmdialog.CatalogFormat.Options):
+        type: Literal["tested"] = "tested"
+
+    def recognises(self, catalog):
+        return True
+
+    def products(self, catalog, findings):
+        return []
+
+
+class Flat(mmdialog.Extractor):
+    class Options(mmdialog.Extractor.Options):
+        type: Literal["tested"] = "tested"
+
+    def extract(self, clip):
+        return torch.zeros(3).numpy()
+
+
+@pytest.mark.parametrize(
+    ("component", "contract"),
+    [
+        (Forgetful, "save and load"),
+        (Counting, "batch independence"),
+        (OneForAll, "widths"),
+        (Greedy, "recognition"),
+        (Flat, "widths"),
+    ],
+)
+def test_a_faulty_step_format_or_extractor_is_caught(component, contract):
+    with pytest.raises(AssertionError, match=f"^{contract}:"):
+        check_component(component, sample=__file__ if component in (Greedy, Flat) else None)

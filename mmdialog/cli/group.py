@@ -7,23 +7,8 @@ from typing import Any
 
 import click
 
-from mmdialog.cli import (
-    catalog,
-    chat,
-    check,
-    compare,
-    evaluate,
-    features,
-    judge,
-    plugins,
-    predict,
-    recipes,
-    run,
-    schema,
-    score,
-    serve,
-    study,
-)
+from mmdialog.cli import comparing, installed, judge, replying, running
+from mmdialog.core.hooks import call_hook, from_installed
 
 
 class _PlainErrors(click.Group):
@@ -45,20 +30,29 @@ class _PlainErrors(click.Group):
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mmdialog")
 def main() -> None:
-    """Train, test and talk to multimodal dialog systems. Start with: mmdialog run umd"""
+    """Train, test and talk to multimodal dialog systems. Start with: mmdialog recipes"""
     logger = logging.getLogger("mmdialog")
     logger.setLevel(logging.INFO)
     logger.handlers = [logging.StreamHandler()]
-    in_a_team = click.get_current_context().invoked_subcommand in ("run", "check", "evaluate", "study")
-    if in_a_team and os.environ.get("RANK", "0") != "0":
+    is_distributed = click.get_current_context().invoked_subcommand in ("run", "check", "evaluate", "study")
+    if is_distributed and os.environ.get("RANK", "0") != "0":
         # Every process of a job has the results, and the first prints them.
         sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
 
 
-for modules in (
-    (run, check, evaluate, study, compare, score, judge),
-    (predict, chat, serve, catalog, features),
-    (plugins, recipes, schema),
+def _add_commands_of(plugin: object, origin: str) -> None:
+    """A plugin fills a group of its own, so one that fails halfway leaves nothing behind."""
+    call_hook(plugin, "mmdialog_commands", cli=(own := click.Group()))
+    if taken := own.commands.keys() & main.commands.keys():
+        raise ValueError(f"there is already a command named '{min(taken)}'.")
+    main.commands.update(own.commands)
+
+
+for command in (
+    *(running.run_command, running.check_command, running.evaluate_command),
+    *(comparing.study_command, comparing.compare_command, judge.judge_command),
+    *(replying.predict_command, replying.chat_command, replying.serve_command),
+    *(installed.plugins_command, installed.recipes_command, installed.schema_command),
 ):
-    for module in modules:
-        main.add_command(module.command)
+    main.add_command(command)
+list(from_installed("mmdialog.commands", _add_commands_of))

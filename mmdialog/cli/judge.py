@@ -8,7 +8,7 @@ import click
 from mmdialog.cli import shared
 
 if TYPE_CHECKING:
-    from mmdialog.pipeline.judging.summary import Summary
+    from mmdialog.judging.summary import Summary
 
 
 @click.command("judge")
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
 @click.option("--summary", "only_summary", is_flag=True, help="Print the results so far, and serve no page.")
-@shared.as_json
+@shared.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@shared.plugins
-def command(
+@shared.plugin_option
+def judge_command(
     runs: tuple[Path, ...],
     size: int,
     seed: int,
@@ -46,8 +46,8 @@ def command(
     if len(runs) != 2 and not (only_summary and out and not runs):
         raise UserError("Name two runs: mmdialog judge RUN RUN. For saved results alone, use --summary --out FOLDER.")
 
-    from mmdialog.pipeline.judging.folder import JudgingFolder, default_folder
-    from mmdialog.pipeline.judging.summary import named_in_reverse, summarise
+    from mmdialog.judging.folder import JudgingFolder, default_folder
+    from mmdialog.judging.summary import named_in_reverse, summarise
 
     out = out or default_folder(runs)
     if only_summary:
@@ -62,14 +62,14 @@ def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str,
     from mmdialog.web import require_web_extra
 
     require_web_extra()
-    from mmdialog.pipeline.judging.folder import claim
-    from mmdialog.pipeline.judging.sampling import draw_sample
-    from mmdialog.pipeline.judging.summary import named_in_reverse, summarise
+    from mmdialog.judging.folder import claim
+    from mmdialog.judging.sampling import draw_sample
+    from mmdialog.judging.summary import named_in_reverse, summarise
     from mmdialog.web.judging import judging_app
     from mmdialog.web.server import listen, serve, url_of
 
     with listen(host, port) as listener:
-        sample, photo_files = draw_sample(runs, size, seed, shared.registry())
+        sample, photo_files = draw_sample(runs, size, seed, shared.registry_of_command())
         with claim(out, sample) as folder:
             reverse, app = named_in_reverse(folder, runs), judging_app(folder, photo_files, host)
             click.echo(f"Judge {len(sample.pairs):,} pairs at {url_of(listener)}", err=True)

@@ -7,16 +7,16 @@ import click
 
 if TYPE_CHECKING:
     from mmdialog.core.registry import Registry
-    from mmdialog.pipeline.evaluating import Outcome
+    from mmdialog.experiments.evaluating import Outcome
 
 _PLUGIN_FILES = "mmdialog.plugin_files"
-overrides = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
-run_folder = click.argument("run", type=click.Path(path_type=Path))
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-trust_metric_code = click.option(
-    "--trust-metric-code", is_flag=True, help="Let metrics of the `evaluate` library download and run their code."
+overrides_argument = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+run_argument = click.argument("run", type=click.Path(path_type=Path))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+trust_option = click.option(
+    "--trust-metric-code", is_flag=True, help="Let metrics download and run code from outside mmdialog."
 )
-plugins = click.option(
+plugin_option = click.option(
     "--plugin",
     multiple=True,
     type=click.Path(exists=True, dir_okay=False),
@@ -31,7 +31,7 @@ def plugin_files() -> tuple[str, ...]:
     return files
 
 
-def registry() -> "Registry":
+def registry_of_command() -> "Registry":
     """The installed plugins, and those of `--plugin`."""
     from mmdialog.core.plugin_loading import load_registry
 

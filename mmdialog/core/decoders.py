@@ -9,11 +9,10 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from mmdialog.core.component import Component
 from mmdialog.core.dialog import Example
 from mmdialog.core.encoded import Loss, Memory
 from mmdialog.core.layers import Preparable
-from mmdialog.core.options import Block, Options
+from mmdialog.core.options import Block, Component, Options
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Setup
 
@@ -143,6 +142,15 @@ class NBestLists:
     """What it earns, in the reranker's `metric`, to choose each example's hypothesis at the given position."""
 
 
+class Curve(NamedTuple):
+    """A validation score at each value of something that a reranker tuned."""
+
+    setting: str
+    score: str
+    points: Sequence[tuple[float, float]]
+    chosen: float
+
+
 class Reranker(Component, ABC):
     """Reorders a text decoder's hypotheses."""
 
@@ -170,3 +178,7 @@ class Reranker(Component, ABC):
     @abstractmethod
     def rerank(self, examples: Sequence[Example], hypotheses: Sequence[Sequence[Hypothesis]]) -> list[list[Hypothesis]]:
         """The same lists, rescored and best first. The examples have no target."""
+
+    def curve(self, fitted: Mapping[str, Any]) -> Curve | None:
+        """What the report should draw of what `fit` returned."""
+        return None

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, model_validator
+from price_parser import Price
+from pydantic import BeforeValidator, ConfigDict, NonNegativeFloat, model_validator
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.options import Options
@@ -57,6 +58,8 @@ class Turn(_Record):
     """Ids of the catalog products shown, in order."""
     negatives: tuple[str, ...] = ()
     """Ids of products that would have been wrong here."""
+    relevance: dict[str, NonNegativeFloat] = {}
+    """Grades by product id, against which a search is scored. Default: 1 for each of `items`."""
     references: tuple[str, ...] = ()
     """The texts that a reply is scored against, where they are more than `text`."""
     tag: str = ""
@@ -65,6 +68,13 @@ class Turn(_Record):
     def truths(self) -> tuple[str, ...]:
         """The texts that a reply in this turn's place is scored against."""
         return self.references or ((self.text,) if self.text else ())
+
+    def grades(self) -> dict[str, float]:
+        """The products that a search in this turn's place should find."""
+        return {key: grade for key, grade in (self.relevance or dict.fromkeys(self.items, 1.0)).items() if grade}
+
+    def __hash__(self) -> int:
+        return hash((self.speaker, self.text, self.images, self.items))
 
     def candidates(self, most_negatives: int | None = None) -> tuple[str, ...]:
         """The first item, then the distinct negatives; empty when the turn poses no ranking task."""
@@ -99,10 +109,11 @@ class Dialog(_Record):
             yield f"texts.{name:.40}", len(text), MAX_NAMED_TEXT_CHARACTERS, "characters"
         for number, turn in enumerate(self.turns):
             yield f"turns.{number}.text", len(turn.text), MAX_TURN_CHARACTERS, "characters"
-            if turn.images or turn.items or turn.negatives or turn.references:
+            if turn.images or turn.items or turn.negatives or turn.references or turn.relevance:
                 yield f"turns.{number}.images", len(turn.images), MAX_SHOWN, "photos"
                 yield f"turns.{number}.items", len(turn.items), MAX_SHOWN, "items"
                 yield f"turns.{number}.negatives", len(turn.negatives), MAX_NEGATIVES, "negatives"
+                yield f"turns.{number}.relevance", len(turn.relevance), MAX_NEGATIVES, "grades"
                 yield f"turns.{number}.references", len(turn.references), MAX_REFERENCES, "references"
                 for reference in turn.references:
                     yield f"turns.{number}.references", len(reference), MAX_TURN_CHARACTERS, "characters"
@@ -137,6 +148,11 @@ class Item:
     tags: tuple[str, ...] = field(default=(), repr=False)
     details: str = field(default="", repr=False)
     """The shop's own text about it. Only keyword search reads this."""
+
+    @property
+    def amount(self) -> float | None:
+        """The number in `price`."""
+        return Price.fromstring(self.price).amount_float
 
     def values_of(self, key: str) -> list[str]:
         """Each of an attribute's values by itself. Empty if the product lacks it."""
@@ -185,8 +201,8 @@ class Example:
 
 
 def _as_context(turn: Turn) -> Turn:
-    if turn.negatives or turn.references or turn.tag:
-        return turn.model_copy(update={"negatives": (), "references": (), "tag": ""})
+    if turn.negatives or turn.references or turn.relevance or turn.tag:
+        return turn.model_copy(update={"negatives": (), "relevance": {}, "references": (), "tag": ""})
     return turn
 
 

@@ -16,7 +16,7 @@ class SavedAndStopped(KeyboardInterrupt):
 
 
 @contextmanager
-def blaming(file: object) -> Iterator[None]:
+def as_damage_to(file: object) -> Iterator[None]:
     """Around code that takes up what a run saved. Damaged or edited content can make it raise anything."""
     try:
         yield

@@ -85,9 +85,9 @@ def checked_record(record: Any, shape: type[Record], place: object) -> Record:
 
 
 def read_versioned(file: Path, shape: type[Record], version: int) -> Record:
-    """A JSON file that states its `format`, checked against a pydantic model."""
+    """A JSON file that states its `format`, which may be any up to `version`, checked against a pydantic model."""
     saved = read_json(file)
-    if isinstance(saved, dict) and saved.get("format") != version:
+    if isinstance(saved, dict) and saved.get("format") not in range(1, version + 1):
         raise UserError(
             f"{file} has format {saved.get('format')}, and this mmdialog reads format {version}. Upgrade it."
         )

@@ -7,9 +7,8 @@ from typing import Any, ClassVar, Literal
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from mmdialog.core.component import Component
 from mmdialog.core.encoded import Encoded
-from mmdialog.core.options import Block
+from mmdialog.core.options import Block, Component
 from mmdialog.core.setup import Corpus, Setup
 
 
@@ -57,6 +56,10 @@ class Encoder(Component, Preparable, ABC):
         """
         encoded: Encoded = rows
         return encoded.select(index)
+
+    def cut(self, value: Any) -> str | None:
+        """If it reads only part of this value, a phrase that names the limit. `check` and `run` count those."""
+        return None
 
     def labels(self, value: Any) -> Sequence[str] | None:
         """A name for each member of the set that `weights` is over, for one value. Reports show them."""

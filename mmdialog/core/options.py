@@ -114,6 +114,12 @@ class Block(Options):
         return {key: each for key, each in value.items() if not (key == "query" and isinstance(key, Inherited))}
 
 
+class Component:
+    """Something that a recipe can name. Its nested `Options` class gives its kind, name and settings."""
+
+    Options: ClassVar[type[Block]]
+
+
 def blocks_in(value: object) -> Iterator[Block]:
     """Each component's options within a recipe, or within any part of one."""
     if isinstance(value, Block):

@@ -1,28 +1,15 @@
 """Fills a registry from installed packages and from single files, through the pluggy hook."""
 
-import logging
 import sys
 import traceback
 from collections.abc import Iterable
-from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-import pluggy
-
 from mmdialog.core.errors import UserError
+from mmdialog.core.hooks import call_hook, from_installed
 from mmdialog.core.registry import Registry
-
-PROJECT = "mmdialog"
-hookimpl = pluggy.HookimplMarker(PROJECT)
-logger = logging.getLogger(__name__)
-
-
-class _Hooks:
-    @pluggy.HookspecMarker(PROJECT)
-    def mmdialog_register(self, registry: Registry) -> None:
-        """Add the plugin's components and recipes to the registry."""
 
 
 def load_registry(files: Iterable[str | Path] = ()) -> Registry:
@@ -31,15 +18,8 @@ def load_registry(files: Iterable[str | Path] = ()) -> Registry:
     An installed plugin that cannot load is named in a warning and skipped.
     """
     registry = Registry()
-    # pluggy's own loader stops at the first broken plugin, and drops one whose name is taken.
-    for entry in entry_points(group=PROJECT):
-        package = entry.dist.name if entry.dist else entry.module
-        try:
-            provided = _provided_by(entry.load(), f"the package {package}")
-        except Exception as error:
-            logger.warning("Skipped the plugin %s of %s: %s: %s", entry.value, package, type(error).__name__, error)
-        else:
-            registry.include(provided)
+    for provided in from_installed("mmdialog", _provided_by):
+        registry.include(provided)
     for file in dict.fromkeys(Path(each).resolve() for each in files):
         try:
             provided = _provided_by(_imported(file), f"the plugin file {file.name}")
@@ -54,13 +34,7 @@ def load_registry(files: Iterable[str | Path] = ()) -> Registry:
 
 def _provided_by(plugin: object, origin: str) -> Registry:
     """Each plugin fills a registry of its own, so one that fails halfway leaves nothing behind."""
-    manager, registry = pluggy.PluginManager(PROJECT), Registry(origin)
-    manager.add_hookspecs(_Hooks)
-    manager.register(plugin)
-    manager.check_pending()
-    if not manager.hook.mmdialog_register.get_hookimpls():
-        raise ValueError("it has no function `mmdialog_register(registry)` marked with `@mmdialog.hookimpl`.")
-    manager.hook.mmdialog_register(registry=registry)
+    call_hook(plugin, "mmdialog_register", registry=(registry := Registry(origin)))
     return registry
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import ValidationInfo, field_validator
 
-from mmdialog.core.component import Component
 from mmdialog.core.dialog import Dialog, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
-from mmdialog.core.options import Block
+from mmdialog.core.options import Block, Component
+from mmdialog.core.registry import Registry
 
 
 class Reader(Component, ABC):
@@ -30,6 +30,9 @@ class Reader(Component, ABC):
                 except UserError as error:
                     raise ValueError(str(error)) from None
             return name
+
+    registry: Registry | None = None
+    """Set before it reads, for `read_catalog` to find the formats in."""
 
     def __init__(self, options: Options, findings: Findings) -> None:
         """Do no work here: a reader is also built just to see whether its cache is fresh."""

@@ -14,7 +14,7 @@ from pydantic import (
 
 from mmdialog.core.decoders import DecodeOptions, Decoder, ItemDecoder, Precision, Reranker
 from mmdialog.core.layers import Context
-from mmdialog.core.options import Options, refuse
+from mmdialog.core.options import Block, Options, refuse
 from mmdialog.core.reader import Reader
 from mmdialog.core.scoring import Metric
 from mmdialog.core.sections import SectionOptions, check_names
@@ -143,9 +143,61 @@ class ScoreOptions(Options):
     """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
 
 
+class ParserOptions(Block):
+    kind = "parser"
+
+
+class RetrieverOptions(Block):
+    kind = "retriever"
+
+
+class WriterOptions(Block):
+    kind = "writer"
+
+
+class AssistantOptions(Options):
+    """The three steps of a reply: understand, find, then write."""
+
+    parser: ParserOptions | None = None
+    """Default: the last turn as it is."""
+    retriever: RetrieverOptions | None = None
+    """Default: the model's ranker, if it has one."""
+    writer: WriterOptions | None = None
+    """Default: the model's text decoder; with no model, `facts`."""
+
+
 class Recipe(Options):
     data: Reader.Options
-    model: ModelOptions
+    model: ModelOptions | None = None
+    """Without one there is no training, and `assistant` names the steps."""
+    assistant: AssistantOptions = AssistantOptions()
     train: TrainOptions = TrainOptions()
     decode: DecodeOptions = DecodeOptions()
     test: ScoreOptions = ScoreOptions()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _data_is_optional_without_a_model(cls, tree: Any) -> Any:
+        if isinstance(tree, dict) and tree.get("assistant") and not tree.get("model"):
+            data = tree.get("data") or {}
+            return tree | {"data": {"type": "jsonl"} | data if isinstance(data, dict) else data}
+        return tree
+
+    @model_validator(mode="after")
+    def _can_reply(self) -> Self:
+        if not (self.model or self.assistant.retriever or self.assistant.writer):
+            raise refuse("this key is required, unless `assistant` names a retriever or a writer.", "model")
+        return self
+
+    @property
+    def scores_texts(self) -> bool:
+        """A test scores the words of the model's decoder or, with no model, those of the writer."""
+        return not self.model or bool(self.model.decoders.text)
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.assistant.retriever or (self.model and self.model.decoders.items))
+
+    @property
+    def reranker(self) -> Reranker.Options | None:
+        return self.model.reranker if self.model else None

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from mmdialog.core.component import Component
 from mmdialog.core.errors import UserError, did_you_mean
-from mmdialog.core.options import Block
+from mmdialog.core.options import Block, Component
 
 
 class Registry:

@@ -8,12 +8,13 @@ from mmdialog.core.decoders import Decoder, Reranker
 from mmdialog.core.layers import Context, Encoder, Fusion
 from mmdialog.core.options import Block, Options
 from mmdialog.core.reader import Reader
-from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe import ParserOptions, Recipe, RetrieverOptions, WriterOptions
 from mmdialog.core.registry import Registry
 from mmdialog.core.scoring import Metric
 
-_SLOTS: tuple[type[Block], ...] = tuple(
-    each.Options for each in (Reader, Encoder, Fusion, Context, Decoder, Reranker, Metric)
+_SLOTS: tuple[type[Block], ...] = (
+    *(each.Options for each in (Reader, Encoder, Fusion, Context, Decoder, Reranker, Metric)),
+    *(ParserOptions, RetrieverOptions, WriterOptions),
 )
 Schema = dict[str, Any]
 

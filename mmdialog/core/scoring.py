@@ -1,13 +1,12 @@
 """The interfaces by which replies are scored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from numpy.typing import NDArray
 
-from mmdialog.core.component import Component
-from mmdialog.core.options import Block
+from mmdialog.core.options import Block, Component
 
 Tokens = tuple[str, ...]
 Statistics = NDArray[Any]
@@ -18,12 +17,14 @@ Output = TypeVar("Output")
 
 
 class Metric(Component, ABC, Generic[Truth, Output]):
-    """Per-example statistics and their reduction. Subclass `TextMetric` or `RankingMetric`."""
+    """Per-example statistics and their reduction. Subclass `TextMetric`, `RankingMetric` or `SearchMetric`."""
 
     class Options(Block):
         kind = "metric"
 
-    task: ClassVar[Literal["text", "items"]]
+    task: ClassVar[Literal["text", "items", "search"]]
+    headline: str | None = None
+    """The one of its scores, if any, that reports put first and break down by tag."""
     repeatable: ClassVar[bool] = True
     """False for a metric that is slow, or is not a mean quality. It then gets no floor and no interval."""
     runs_code: ClassVar[bool] = False
@@ -50,6 +51,10 @@ class TextMetric(Metric[Sequence[Tokens], Tokens]):
 
     task = "text"
 
+    def promising(self, replies: Sequence[Tokens], truths: Sequence[Sequence[Tokens]]) -> list[int]:
+        """The places of a few `replies` that may score well as the answer to everything. Floors try them."""
+        return []
+
 
 class RankingMetric(Metric[int, Sequence[float]]):
     """Compares the candidates' scores with the position of the right one."""
@@ -57,6 +62,12 @@ class RankingMetric(Metric[int, Sequence[float]]):
     task = "items"
     shares_ties: ClassVar[bool] = False
     """True for a metric that gives tied candidates their expected share. For any other, ties are broken first."""
+
+
+class SearchMetric(Metric[Mapping[str, float], Sequence[str]]):
+    """Compares the ids that a search of the whole catalog found, best first, with the right products' grades."""
+
+    task = "search"
 
 
 class ScoringProtocol(Component, ABC):

@@ -1,31 +1,64 @@
 """From files to examples. The names exported here are public, for readers and encoders."""
 
-from mmdialog.core.files import read_json, write_json
+from mmdialog.core.dialog import examples_of, next_reply
+from mmdialog.core.files import (
+    checked_record,
+    file_digest,
+    read_json,
+    read_versioned,
+    replacing,
+    sole_writer,
+    write_json,
+    write_text,
+)
 from mmdialog.core.progress import progress
-from mmdialog.data.cache import generated_folder
+from mmdialog.data.cache import generated_folder, stamp
+from mmdialog.data.catalog_formats import format_of, read_catalog
 from mmdialog.data.catalog_options import CatalogOptions
-from mmdialog.data.catalog_table import read_catalog
+from mmdialog.data.catalog_photos import PhotoFinder, fetched_stem, is_url, photos_by_stem
 from mmdialog.data.dialog_files import read_dialogs
 from mmdialog.data.examples import batched
-from mmdialog.data.history import question_of
-from mmdialog.data.photos import open_photo
-from mmdialog.data.text import ngram_counts, normalise_label, read_text
+from mmdialog.data.history import last_user_turns, question_of
+from mmdialog.data.json_lines import json_records
+from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
+from mmdialog.data.records import key_hash
+from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
 from mmdialog.data.vocabulary import Transcript, search_terms
 
 __all__ = [
+    "PHOTO_SUFFIXES",
     "CatalogOptions",
+    "PhotoFinder",
     "Transcript",
     "batched",
+    "checked_record",
+    "examples_of",
+    "fetched_stem",
+    "file_digest",
+    "format_of",
     "generated_folder",
+    "is_url",
+    "json_records",
+    "key_hash",
+    "last_user_turns",
+    "next_reply",
     "ngram_counts",
     "normalise_label",
     "open_photo",
+    "photos_by_stem",
     "progress",
     "question_of",
     "read_catalog",
     "read_dialogs",
     "read_json",
     "read_text",
+    "read_versioned",
+    "replacing",
     "search_terms",
+    "sole_writer",
+    "stamp",
+    "text_encoding",
+    "tidy",
     "write_json",
+    "write_text",
 ]

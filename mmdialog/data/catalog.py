@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from mmdialog.core.dialog import Item
-from mmdialog.core.errors import UserError, blaming
+from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.findings import Findings
 from mmdialog.core.progress import progress
 from mmdialog.data.examples import batched
@@ -25,7 +25,7 @@ _DIGEST = "products.sha256"
 
 class Catalog(Mapping[str, Item]):
     def __init__(self, folder: Path) -> None:
-        with blaming(folder):
+        with as_damage_to(folder):
             self._records = Records(stem := folder / "products")
             # A store's catalog, and that of a run of format 1, have no digest.
             if (file := folder / _DIGEST).exists() and file.read_text(encoding="ascii") != records_digest(stem):
@@ -39,6 +39,7 @@ class Catalog(Mapping[str, Item]):
     @staticmethod
     def write(folder: Path, products: Iterable[Item]) -> None:
         records = ((item.id, _ITEM.dump_json(item, exclude_defaults=True)) for item in products)
+        (folder / _DIGEST).unlink(missing_ok=True)
         write_records(folder / "products", records)
 
     @staticmethod

@@ -1,13 +1,13 @@
 """A recipe's `catalog` block."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import field_validator, model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
+from mmdialog.core.errors import UserError
 from mmdialog.core.options import Options, RecipePath, refuse
 
-ExportFormat = Literal["shopify", "woocommerce"]
 _COLUMN_KEYS = ("id", "title", "taxonomy", "attributes", "photo", "price", "link", "tags", "details")
 
 
@@ -15,8 +15,8 @@ class CatalogOptions(Options):
     """A product table and which of its columns mean what, or a shop's export."""
 
     path: RecipePath
-    format: Literal["table", ExportFormat] = "table"
-    """An export's columns are known, so it needs none of the column keys."""
+    format: str = "table"
+    """A catalog format's name. An export's columns are known, so it needs none of the column keys."""
     images: RecipePath | None = None
     """The folder of photos. Without a `photo` column they are named `<id>.<extension>`."""
     shop_url: str | None = None
@@ -35,8 +35,12 @@ class CatalogOptions(Options):
     """A column of descriptions, in plain text or HTML."""
 
     @model_validator(mode="after")
-    def _fits_its_format(self) -> Self:
-        if self.format != "table" and (keys := self.stated_column_keys()):
+    def _fits_its_format(self, info: ValidationInfo) -> Self:
+        try:
+            known = info.context.find("catalog_format", self.format) if info.context else None
+        except UserError as error:
+            raise refuse(str(error), "format") from None
+        if not getattr(known, "reads_columns", self.format == "table") and (keys := self.stated_column_keys()):
             raise refuse(f"the columns of a {self.format} export are known. Remove this key.", keys[0])
         return self
 

@@ -29,12 +29,17 @@ def history_of(example: Example, options: HistoryOptions) -> tuple[Utterance, ..
     return tuple(utterances) or (Utterance(),)
 
 
-def question_of(example: Example) -> str:
-    """What the user said last."""
+def last_user_turns(example: Example) -> list[Turn]:
+    """The user's latest run of consecutive turns."""
     for speaker, turns in groupby(reversed(example.turns), key=lambda turn: turn.speaker):
         if speaker == "user":
-            return _text(list(turns)[::-1])
-    return ""
+            return list(turns)[::-1]
+    return []
+
+
+def question_of(example: Example) -> str:
+    """What the user said last."""
+    return _text(last_user_turns(example))
 
 
 def _keep_shown(merged: list[_Merged]) -> None:

@@ -58,6 +58,13 @@ def refuse_shared_subjects(trained_on: set[str], subjects: set[str], split: str)
         )
 
 
+def _fingerprinted(product: Item, photo_digest: bytes) -> bytes:
+    """Saved runs know their catalog by these very bytes. A new field may join them only where it is not empty."""
+    fields = f"id={product.id!r}, title={product.title!r}, taxonomy={product.taxonomy!r}"
+    fields += f", attributes={product.attributes!r}, photo='', price={product.price!r}, link={product.link!r}"
+    return f"Item({fields})".encode() + photo_digest + "".join([*product.tags, product.details]).encode()
+
+
 class StoreWriter:
     def __init__(self, reader: Reader, folder: Path) -> None:
         self.reader, self.folder = reader, folder
@@ -68,6 +75,7 @@ class StoreWriter:
         """Each photo that exists, and whether it can be read."""
         self.stream_widths: dict[str, int] = {}
         self.named_files: Counter[str] = Counter()
+        self.missing_files: dict[str, Counter[str]] = {}
         self.named_items: dict[str, bool] = {}
         """Each item id in the dialogs, and whether a training dialog has it."""
 
@@ -105,10 +113,7 @@ class StoreWriter:
                 self._count(dialog, replies, split)
                 subjects.update([dialog.subject] if dialog.subject else [])
                 content.update(dialog.model_dump_json(exclude_defaults=True, exclude=_WITHOUT_FILE_NAMES).encode())
-                for file in [
-                    *dialog.streams.values(),
-                    *(file for turn in dialog.turns for file in turn.images),
-                ]:
+                for file in [*dialog.streams.values(), *(file for turn in dialog.turns for file in turn.images)]:
                     content.update(self.file_digests.get(file, b""))
                 yield dialog.id, dialog.model_dump_json(exclude_defaults=True).encode()
                 advance(1)
@@ -123,7 +128,7 @@ class StoreWriter:
         summary.rankings += sum(bool(turn.candidates()) for turn in replies)
         summary.sources["text"].update(dialog.texts.keys())
         summary.sources["stream"].update(dialog.streams.keys())
-        item_ids = [item_id for turn in dialog.turns for item_id in turn.items + turn.negatives]
+        item_ids = [item_id for turn in dialog.turns for item_id in (*turn.items, *turn.negatives, *turn.relevance)]
         # Training is read last, so its mark stays.
         self.named_items.update(dict.fromkeys(item_ids, split == "train"))
 
@@ -148,10 +153,8 @@ class StoreWriter:
             self.manifest.products_with_photo += bool(photo)
             if unknown.pop(product.id, False):
                 training_rows.append(row)
-            bare = replace(product, photo="") if product.photo else product
-            content.update(repr(bare).encode() + self.file_digests.get(photo, b""))
-            content.update("".join([*product.tags, product.details]).encode())
-            yield product if photo else bare
+            content.update(_fingerprinted(product, self.file_digests.get(photo, b"")))
+            yield product if photo == product.photo else replace(product, photo="")
         if unknown and len(unknown) == len(self.named_items):
             raise UserError(
                 f"None of the {len(unknown):,} item ids in the dialogs (such as '{next(iter(unknown))}') is in "
@@ -182,15 +185,15 @@ class StoreWriter:
         self.named_files[what] += 1
         if not self.file_digests[file]:
             self.findings.count(f"{what} that are missing", file)
+            self.missing_files.setdefault(what, Counter())[file] += 1
         return bool(self.file_digests[file])
 
     def _refuse_wrong_folders(self) -> None:
         if self.photos and not any(self.photos.values()):
             open_photo(next(iter(self.photos)), 8)  # None can be read, and this raises the first one's error.
-        for what, named in self.named_files.items():
-            missing = self.findings.tallies.get(f"{what} that are missing")
-            if missing and missing.count == named:
+        for what, missing in self.missing_files.items():
+            if missing.total() == (named := self.named_files[what]):
                 raise UserError(
-                    f"None of the {named:,} {what} was found; the first is {missing.examples[0]}. "
+                    f"None of the {named:,} {what} was found; the first is {next(iter(missing))}. "
                     "Correct the folder or the file names."
                 )

@@ -100,8 +100,10 @@ class Store:
 def open_store(options: Reader.Options, registry: Registry) -> Store:
     """The store for a recipe's `data`, which is prepared first unless a fresh one is cached."""
     reader: Reader = registry.build(options, Findings())
+    reader.registry = registry
     settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
-    key = digest([settings, stamp(reader.files()), _code_stamp(Store), _code_stamp(reader)])
+    formats = [registry.find("catalog_format", name) for name in registry.names("catalog_format")]
+    key = digest([settings, stamp(reader.files()), *map(_code_stamp, [Store, reader, *formats])])
     versions = cache_root() / "stores" / f"{options.type}-{key}"
     versions.mkdir(parents=True, exist_ok=True)
     with FileLock(versions / "lock"):

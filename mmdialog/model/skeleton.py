@@ -62,7 +62,7 @@ class DialogModel(nn.Module):
     ) -> None:
         """With a `corpus`, fetch pretrained weights and fit the assets that are not given. A saved run has none."""
         super().__init__()
-        self.options = options
+        self.options, self.registry = options, registry
         self.assets = dict(assets or {})
         setup = Setup(registry, options.words, corpus, self.assets)
         standardise = options.standardise
@@ -93,6 +93,9 @@ class DialogModel(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def trainable_parameters(self) -> int:
+        return sum(each.numel() for each in self.parameters() if each.requires_grad)
 
     def sources(self) -> Iterator[Source]:
         if self.options.history.first:

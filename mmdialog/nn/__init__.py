@@ -1,15 +1,17 @@
 """What model plugins share. The names exported here are public."""
 
 from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
-from mmdialog.nn.backbone import Backbone, BackboneOptions
+from mmdialog.nn.backbone import Backbone, BackboneOptions, create_timm_model
 from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
-from mmdialog.nn.hub import hub_answers
-from mmdialog.nn.linear import Linear, as_table, extra_rows, surprise
+from mmdialog.nn.hub import hub_is_reachable
+from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
+from mmdialog.nn.precision import evaluating, inference
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
+from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
 
 __all__ = [
@@ -36,12 +38,17 @@ __all__ = [
     "as_table",
     "attend",
     "beam_search",
+    "create_timm_model",
+    "cross_entropy",
+    "evaluating",
     "extra_rows",
     "groups_by_length",
-    "hub_answers",
+    "hub_is_reachable",
+    "inference",
+    "load_tensors",
     "make_rnn",
     "masked_softmax",
     "pad_ids",
     "run_rnn",
-    "surprise",
+    "save_tensors",
 ]

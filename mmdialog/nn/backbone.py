@@ -15,7 +15,7 @@ from mmdialog.core.layers import Preparable
 from mmdialog.core.options import Options
 from mmdialog.core.setup import Corpus, PhotoFunction, Setup
 from mmdialog.data.photos import photo_pixels
-from mmdialog.nn.hub import hub_answers, hub_offline
+from mmdialog.nn.hub import hub_is_reachable, hub_offline
 from mmdialog.nn.precision import inference
 
 
@@ -126,7 +126,7 @@ def create_timm_model(name: str, pretrained: bool, **settings: Any) -> Any:
 
     config = timm.get_pretrained_cfg(name)
     repository = config.hf_hub_id if pretrained and config else None
-    with hub_offline(bool(repository and not hub_answers(repository))):
+    with hub_offline(bool(repository and not hub_is_reachable(repository))):
         return timm.create_model(name, pretrained, **settings)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 _PATIENCE_SECONDS = 10
 
 
-def hub_answers(repository: str) -> bool:
+def hub_is_reachable(repository: str) -> bool:
     """Asks once, where the client would retry each of a model's files for half a minute. A refusal is an answer."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError

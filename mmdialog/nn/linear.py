@@ -43,13 +43,13 @@ class Linear(nn.Linear):
         return (outputs[:count] if extra else outputs).view(*input.shape[:-1], -1)
 
 
-def surprise(logits: Tensor, targets: Tensor) -> Tensor:
+def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     """(rows,): -log softmax(logits)[target], in at least fp32."""
-    values: Tensor = _Surprise.apply(logits, targets[:, None])
+    values: Tensor = _CrossEntropy.apply(logits, targets[:, None])
     return values
 
 
-class _Surprise(torch.autograd.Function):
+class _CrossEntropy(torch.autograd.Function):
     """`cross_entropy`, whose own backward pass builds the one-hot targets at the vocabulary's full width."""
 
     @staticmethod

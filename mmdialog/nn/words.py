@@ -12,7 +12,7 @@ from mmdialog.core.encoded import Encoded
 from mmdialog.core.layers import Encoder
 from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
-from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words
+from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
 from mmdialog.data.word_vectors import read_word_vectors
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
 from mmdialog.nn.recurrent import Cell, Recurrent
@@ -92,6 +92,11 @@ class WordRnnEncoder(Encoder):
     def summarise(self, read: Encoded) -> Encoded:
         """Override this to sum up the RNN's states in another way."""
         return read
+
+    def cut(self, value: str) -> str | None:
+        words = self.words.vocabulary.options
+        is_cut = len(value) > words.max_length and len(split_words(value, words.split)) > words.max_length
+        return f"a text cut at {words.max_length} words (model.words.max_length)" if is_cut else None
 
     def labels(self, value: str) -> Sequence[str]:
         """The words that are read. One outside the vocabulary keeps its spelling."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mmdialog.assistant.attention import Attention
 from mmdialog.core.dialog import Utterance
-from mmdialog.inference.attention import Attention
 
 _CARDS = 6
 _BARS = 8

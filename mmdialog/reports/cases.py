@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mmdialog.assistant.assistant import Reply
 from mmdialog.core.dialog import Example, Item
 from mmdialog.core.scoring import ScoringProtocol, Tokens
-from mmdialog.inference.assistant import Reply
 
 _CASES = 3
 _TURNS = 3

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from mmdialog.core.decoders import Curve
 from mmdialog.scoring.results import Results
 
 Point = tuple[float, float]
-_HEADLINES = ("bleu4", "cider", "exact_match", "recall@1", "mrr")
 
 
 class Line(NamedTuple):
@@ -70,22 +70,22 @@ def learning_curves(history: Sequence[Mapping[str, Any]]) -> list[LineChart]:
     return charts
 
 
-def reranker_curve(fitted: Mapping[str, Any]) -> LineChart | None:
-    if not (points := _finite(fitted.get("validation_curve", ()))):
+def reranker_chart(curve: Curve | None) -> LineChart | None:
+    if not curve or not (points := _finite(curve.points)):
         return None
-    weights, scores = zip(*points, strict=True)
+    settings, scores = zip(*points, strict=True)
     lines = [Line("validation", points)]
-    return LineChart(fitted.get("metric", "score"), "λ", Axis(weights), Axis(scores), lines, fitted.get("lambda"))
+    return LineChart(curve.score, curve.setting, Axis(settings), Axis(scores), lines, curve.chosen)
 
 
 def headlines(results: Results) -> list[Bar]:
-    return [Bar(name, results.test[name], results.floors.get(name)) for name in _HEADLINES if name in results.test]
+    return [Bar(name, results.test[name], results.floors.get(name)) for name in results.headlines]
 
 
 def bars_by_tag(results: Results) -> dict[str, list[Bar]]:
     """For each headline score, a bar for each tag that has it."""
     charts: dict[str, list[Bar]] = {}
-    for name in _HEADLINES:
+    for name in results.headlines:
         for tag, scores in results.by_tag.items():
             if name in scores:
                 charts.setdefault(name, []).append(Bar(tag, scores[name], results.floors_by_tag.get(tag, {}).get(name)))

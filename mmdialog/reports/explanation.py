@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Literal
 
+from mmdialog.assistant.assistant import Assistant
+from mmdialog.assistant.attention import Attention, attention_of
 from mmdialog.core.dialog import Dialog, Utterance
-from mmdialog.inference.assistant import Assistant
-from mmdialog.inference.attention import Attention, attention_of
 from mmdialog.reports.attention_cards import columns, heaviest
 
 _UTTERANCES = 12
@@ -38,7 +38,8 @@ class Reading:
 
 def explain(assistant: Assistant, dialog: Dialog) -> list[Reading]:
     """What the model attended to for its reply to `dialog`, the latest utterance first."""
-    found = attention_of(assistant.model, assistant.example_for(dialog))
+    example = assistant.example_for(dialog)
+    found = attention_of(assistant.model, example) if assistant.model else []
     readings = [_reading(utterance, list(group)) for utterance, group in groupby(found, lambda each: each.utterance)]
     latest = readings[::-1][:_UTTERANCES]
     return [*latest[:1], *(_without_repeats(reading, above) for above, reading in pairwise(latest))]

@@ -7,10 +7,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, Template
 
-from mmdialog.inference.attention import Attention
+from mmdialog.assistant.attention import Attention
+from mmdialog.core.decoders import Curve
 from mmdialog.reports.attention_cards import attention_cards, columns, heaviest
 from mmdialog.reports.cases import Verdicts
-from mmdialog.reports.charts import bars_by_tag, headlines, learning_curves, reranker_curve
+from mmdialog.reports.charts import bars_by_tag, headlines, learning_curves, reranker_chart
 from mmdialog.reports.tables import remarks, score_tables
 from mmdialog.reports.thumbnails import Thumbnails
 from mmdialog.scoring.results import Results
@@ -26,6 +27,7 @@ class Report:
     texts: Verdicts
     rankings: Verdicts
     recipe: str
+    reranker_curve: Curve | None = None
 
 
 def render_report(report: Report) -> str:
@@ -38,7 +40,7 @@ def render_report(report: Report) -> str:
         remarks=remarks(results),
         by_tag=bars_by_tag(results),
         learning=learning_curves(report.history),
-        reranking=reranker_curve(results.reranker),
+        reranking=reranker_chart(report.reranker_curve),
         attention=attention_cards(report.attention),
         texts=report.texts,
         rankings=report.rankings,

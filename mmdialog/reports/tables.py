@@ -1,17 +1,18 @@
-"""A run's scores as rows of text, for the terminal and the report alike."""
+"""Scores and options as rows of text, for the terminal and the report alike."""
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pydantic_core import to_jsonable_python
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from mmdialog.core.options import Options
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scores
-
-_BY_TAG = ("bleu4", "exact_match", "recall@1", "mrr")
 
 
 class TextTable(NamedTuple):
@@ -33,7 +34,7 @@ def score_tables(results: Results) -> list[TextTable]:
     rows = [[name, *(_cell(scores.get(name)) for scores in columns.values())] for name in names]
     tables = [TextTable(["score", *columns], rows)] if rows else []
     if results.by_tag:
-        shown = [name for name in _BY_TAG if name in results.test]
+        shown = results.headlines
         rows = [
             [tag, *(_beside_floor(scores, results.floors_by_tag[tag], name) for name in shown)]
             for tag, scores in results.by_tag.items()
@@ -51,6 +52,19 @@ def remarks(results: Results) -> list[str]:
         *(f"{name} is unavailable: {reason}" for name, reason in results.unavailable.items()),
         *results.notes,
         *results.warnings,
+    ]
+
+
+def option_rows(options: type[Options]) -> list[list[str]]:
+    """The name, the default and the meaning of each of a component's options."""
+    return [
+        [
+            key,
+            "required" if field.is_required() else json.dumps(to_jsonable_python(field.default)),
+            field.description or "",
+        ]
+        for key, field in options.model_fields.items()
+        if key != "type"
     ]
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, field_validator
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from mmdialog.core.errors import blaming
+from mmdialog.core.errors import as_damage_to
 from mmdialog.nn.tensors import load_tensors, save_tensors, set_weights, weights_of
 from mmdialog.runs.migrations import moments_of_format_1
 
@@ -66,7 +66,7 @@ def checkpoint_weights(file: Path) -> dict[str, Tensor]:
 
 
 def load_checkpoint(file: Path, model: nn.Module, optimizer: Optimizer, rank: int) -> TrainingState:
-    with blaming(file):
+    with as_damage_to(file):
         return _restore(file, model, optimizer, rank)
 
 

@@ -13,6 +13,7 @@ from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.runs.fingerprints import flatten
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.migrations import unstated_sections, with_all_fingerprints
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
@@ -94,13 +95,21 @@ def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[
         return True  # A run that cannot be read here is not this one.
 
 
-def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Differences:
+def changed_settings(folder: RunFolder, recipe: Recipe, registry: Registry) -> Differences:
+    """The keys in which `recipe` is another run than the one in the folder, with the old and the new value."""
     old, new = flatten(folder.recipe(registry).as_data()), flatten(recipe.as_data())
-    pairs = {key: (old.get(key), new.get(key)) for key in {**old, **new} if key not in MAY_CHANGE}
-    # Early runs have no digests of the model's files, and a run no longer needs those that it only started from.
-    saved = folder.info().fingerprints
-    pairs |= {f"the fingerprint of {part}": (saved[part], now) for part, now in fingerprints.items() if part in saved}
-    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+    unstated = unstated_sections(folder.recipe_file)
+    keys = (key for key in {**old, **new} if key not in MAY_CHANGE and key.partition(".")[0] not in unstated)
+    return {key: (old.get(key), new.get(key)) for key in keys if old.get(key) != new.get(key)}
+
+
+def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Differences:
+    # Only today's parts count: a run no longer needs a file that it merely started from.
+    saved = with_all_fingerprints(folder.info().fingerprints, fingerprints)
+    changed = {
+        f"the fingerprint of {part}": (saved[part], now) for part, now in fingerprints.items() if saved[part] != now
+    }
+    return changed_settings(folder, recipe, registry) | changed
 
 
 def _continues(key: str, old: Any, new: Any) -> bool:

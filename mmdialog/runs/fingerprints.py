@@ -8,10 +8,10 @@ from mmdialog.core.recipe import ModelOptions
 from mmdialog.data.cache import cached_digest, digest
 
 
-def model_fingerprints(options: ModelOptions) -> dict[str, str]:
+def model_fingerprints(options: ModelOptions | None) -> dict[str, str]:
     """By the key that names the file. A folder's digest covers the files directly in it."""
     fingerprints = {}
-    for key, value in flatten(options.as_data(), "model.").items():
+    for key, value in flatten(options.as_data() if options else {}, "model.").items():
         # A checked recipe's paths are absolute.
         if isinstance(value, str) and os.path.isabs(value) and os.path.exists(value):
             path = Path(value)

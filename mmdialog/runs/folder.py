@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, TypeAdapter
 
-from mmdialog.core.errors import UserError, blaming
+from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.files import file_digest, read_json, read_versioned, write_json, write_text
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import blocks_in
@@ -20,9 +20,10 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.hub import hub_offline
 from mmdialog.nn.tensors import load_tensors, set_weights
 from mmdialog.runs.checkpoint import EpochRecord
+from mmdialog.runs.migrations import with_headlines
 from mmdialog.scoring.results import Results
 
-FORMAT = 1
+FORMAT = 2
 Saved = TypeVar("Saved")
 
 
@@ -49,7 +50,7 @@ class RunFolder:
         self.phases_folder = path / "phases"
         self.history_file = path / "history.json"
         self.catalog_folder = path / "catalog"
-        self.vectors_file = path / "product_vectors.safetensors"
+        self.index_file = path / "product_vectors.safetensors"
         self.swaps_folder = path / "swapped_catalogs"
         self.extractors_folder = path / "extractors"
         self.reranker_file = path / "reranker.json"
@@ -110,8 +111,9 @@ class RunFolder:
         return model.eval()
 
     def model_without_weights(self, recipe: Recipe, registry: Registry) -> DialogModel:
+        assert recipe.model
         # An asset may hold a library's configuration, and that may name something on the hub.
-        with blaming(f"{self.assets_file} or {self.recipe_file.name}"), hub_offline():
+        with as_damage_to(f"{self.assets_file} or {self.recipe_file.name}"), hub_offline():
             return DialogModel(recipe.model, registry, None, self.assets())
 
     def assets(self) -> dict[str, Any]:
@@ -121,10 +123,10 @@ class RunFolder:
         return self._read(self.history_file, list[EpochRecord])
 
     def results(self) -> Results:
-        return self._read(self.metrics_file, Results)
+        return with_headlines(self._read(self.metrics_file, Results))
 
     def _read(self, file: Path, shape: type[Saved]) -> Saved:
-        with blaming(file):
+        with as_damage_to(file):
             return TypeAdapter(shape).validate_python(read_json(self.require(file)))
 
     def stage(self, number: int) -> "RunFolder":
@@ -136,10 +138,11 @@ class RunFolder:
         return next(filter(Path.exists, (self.checkpoint_file, self.stage(0).checkpoint_file)), None)
 
     def weights_digest(self) -> str:
-        return file_digest(self.weights_file)
+        """Empty for a run with no model."""
+        return file_digest(self.weights_file) if self.weights_file.exists() else ""
 
     def swapped_catalogs(self) -> list[Path]:
-        """What `catalog index` wrote, oldest first. Each has a catalog and vectors, named as the run's own are."""
+        """What `catalog index` wrote, oldest first. Each has a catalog and an index, named as the run's own are."""
         return sorted(
             (each for each in self.swaps_folder.glob("*") if each.name.isdecimal()), key=lambda p: int(p.name)
         )
@@ -155,7 +158,7 @@ class RunFolder:
 
     def forget_results(self) -> None:
         """Remove what was made from the weights, before they change."""
-        for file in (self.metrics_file, self.vectors_file, self.reranker_file, self.predictions_file, self.report_file):
+        for file in (self.metrics_file, self.index_file, self.reranker_file, self.predictions_file, self.report_file):
             file.unlink(missing_ok=True)
 
 

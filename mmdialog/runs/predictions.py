@@ -24,6 +24,12 @@ class Prediction(BaseModel):
     tag: str = ""
     references: list[str] = []
     right_items: list[str] = []
+    served_text: str | None = None
+    """What users would have been told, where that is not `text`."""
+    found: list[str] = []
+    """By the search of the whole catalog, best first."""
+    relevance: dict[str, float] = {}
+    """The grades that `found` was scored against."""
 
     def candidate_scores(self) -> list[float]:
         """The right candidate's first."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mmdialog.core.dialog import Item
-from mmdialog.scoring.floors import TrainingHabits
+from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.scorer import ALL, Measured, Rows, Scorer, Scores, Scoring, reduce
 from mmdialog.scoring.significance import Intervals, bootstrap
 
@@ -22,6 +22,7 @@ class Results(BaseModel):
     """The content of metrics.json."""
 
     test: Scores = {}
+    headlines: list[str] = []
     by_tag: dict[str, Scores] = {}
     floors: Scores = {}
     floors_by_tag: dict[str, Scores] = {}
@@ -33,7 +34,7 @@ class Results(BaseModel):
     """95% bootstrap intervals of `test`, over dialogs."""
     protocol: str
     counts: dict[str, int] = {}
-    """How many texts and rankings were scored."""
+    """How many texts, rankings and searches were scored."""
     fewer_negatives: Scores = {}
     """The ranking scores of turns with fewer negatives than the protocol asks for. They are not in `test`."""
     without_reranker: Scores = {}
@@ -67,8 +68,19 @@ class RankingCase(Case):
     scores: Sequence[float]
 
 
+@dataclass(frozen=True)
+class SearchCase(Case):
+    grades: Mapping[str, float]
+    found: Sequence[str]
+
+
 def score_cases(
-    texts: Sequence[TextCase], rankings: Sequence[RankingCase], scoring: Scoring, habits: TrainingHabits, reranked: bool
+    texts: Sequence[TextCase],
+    rankings: Sequence[RankingCase],
+    scoring: Scoring,
+    priors: TrainingPriors,
+    reranked: bool,
+    searches: Sequence[SearchCase] = (),
 ) -> Results:
     results = Results(protocol=scoring.name, unavailable=scoring.unavailable)
     wanted = 1 + (scoring.protocol.negatives or 0)
@@ -79,33 +91,47 @@ def score_cases(
         measured = scorer.statistics([case.reply for case in texts])
         _add_scores(results, texts, measured)
         extremes = [case.references[0] for case in texts], [_NONSENSE] * len(texts)
-        _add_floors(results, texts, scorer, extremes, ([text] * len(texts) for text in habits.constant_replies(scorer)))
+        _add_floors(results, texts, scorer, extremes, ([text] * len(texts) for text in priors.constant_replies(scorer)))
         _note_if_at_floor(results, measured, "The replies score no better than one constant reply")
         if reranked:
             _add_reranker_gain(results, texts, measured, scorer.statistics([case.unreranked for case in texts]))
     if full:
         measured = scoring.of_rankings(len(full)).statistics([case.scores for case in full])
         _add_scores(results, full, measured)
-        _add_ranking_floors(results, full, scoring, habits)
+        _add_ranking_floors(results, full, scoring, priors)
         _note_if_at_floor(results, measured, "The products are ranked no better than without reading the dialog")
     if short := [case.scores for case in rankings if len(case.candidates) < wanted]:
         results.counts["rankings_with_fewer_negatives"] = len(short)
         results.fewer_negatives = scoring.of_rankings(len(short)).score(short)
+    if searches:
+        results.counts["searches"] = len(searches)
+        searching = scoring.of_searches([case.grades for case in searches])
+        measured = searching.statistics([case.found for case in searches])
+        _add_scores(results, searches, measured)
+        ideal = [sorted(case.grades, key=case.grades.__getitem__, reverse=True) for case in searches]
+        popular = [item_id for item_id, _ in priors.shown.most_common(scoring.search_depth)]
+        _add_floors(results, searches, searching, (ideal, [[]] * len(searches)), [[popular] * len(searches)])
+        # Where many products would do and a dialog names one, a sound ranker also finds few. Its rankings tell.
+        if not full:
+            _note_if_at_floor(results, measured, "The search finds no more than the most popular products would")
     return results
 
 
 def _add_scores(results: Results, cases: Sequence[Case], measured: Measured) -> None:
     results.test |= reduce(measured)
+    results.headlines += dict.fromkeys(
+        each.headline for each in measured if each.headline and each.headline not in results.headlines
+    )
     results.intervals |= bootstrap(partial(reduce, _repeatable(measured)), [case.dialog_id for case in cases])
     for tag, rows in _rows_by_tag(cases).items():
         results.by_tag.setdefault(tag, {}).update(reduce(measured, rows))
 
 
-def _add_ranking_floors(results: Results, cases: list[RankingCase], scoring: Scoring, habits: TrainingHabits) -> None:
+def _add_ranking_floors(results: Results, cases: list[RankingCase], scoring: Scoring, priors: TrainingPriors) -> None:
     # A small test is repeated, so that broken ties average out.
     repeats = max(1, _RANKINGS_BEHIND_FLOORS // len(cases))
     falling = [[-float(place) for place in range(len(case.candidates))] for case in cases] * repeats
-    blind = ([rank(case.candidates) for case in cases] * repeats for rank in habits.rankers())
+    blind = ([rank(case.candidates) for case in cases] * repeats for rank in priors.rankers())
     extremes = falling, [scores[::-1] for scores in falling]
     _add_floors(results, cases * repeats, scoring.of_rankings(len(falling)), extremes, blind)
 

@@ -1,7 +1,7 @@
 """Applies a protocol and its metrics to replies."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, cast
@@ -17,6 +17,7 @@ Rows = Sequence[int] | NDArray[Any] | slice
 ALL = slice(None)
 Measured = dict[Metric[Any, Any], Statistics]
 _NUDGE = 1e-4
+_SEARCH_CUTOFFS = (5, 10)
 
 
 def reduce(measured: Measured, rows: Rows = ALL) -> Scores:
@@ -28,6 +29,7 @@ class Scorer:
     """Measures any number of systems against one set of truths, which each metric digests once."""
 
     def __init__(self, metrics: Sequence[Metric[Any, Any]], truths: Sequence[Any]) -> None:
+        self.metrics: Sequence[Any] = metrics
         self._measures = {metric: metric.against(truths) for metric in metrics}
 
     def statistics(self, outputs: Sequence[Any], only_repeatable: bool = False) -> Measured:
@@ -42,10 +44,7 @@ class TextScorer(Scorer):
     """A scorer of raw strings. References are never passed through a model's vocabulary."""
 
     def __init__(
-        self,
-        metrics: Sequence[Metric[Any, Any]],
-        references: Sequence[Sequence[str]],
-        protocol: ScoringProtocol,
+        self, metrics: Sequence[Metric[Any, Any]], references: Sequence[Sequence[str]], protocol: ScoringProtocol
     ) -> None:
         self.tokenise = lru_cache(maxsize=None)(protocol.hypothesis_tokens)
         reference_tokens = lru_cache(maxsize=None)(protocol.reference_tokens)
@@ -87,11 +86,19 @@ class Scoring:
     """A named protocol, with its own metrics and any others."""
 
     def __init__(
-        self, protocol: str, registry: Registry, extra_metrics: Sequence[Metric.Options] = (), trust_code: bool = False
+        self,
+        protocol: str,
+        registry: Registry,
+        extra_metrics: Sequence[Metric.Options] = (),
+        trust_code: bool = False,
+        served: Sequence[int] = (),
     ) -> None:
+        """A search is scored at each number of products that is `served`, and at the usual cutoffs."""
         self.name = protocol
         self.protocol: ScoringProtocol = registry.build(registry.find("protocol", protocol).Options(type=protocol))
-        own = [Metric.Options.model_validate(block, context=registry) for block in self.protocol.metrics]
+        blocks = [*self.protocol.metrics, {"type": "search", "cutoffs": [*served, *_SEARCH_CUTOFFS]}]
+        own = [Metric.Options.model_validate(block, context=registry) for block in blocks]
+        self.search_depth = max(k for each in [*own, *extra_metrics] for k in getattr(each, "cutoffs", [1]))
         self.metrics: list[Metric[Any, Any]] = []
         self.unavailable: dict[str, str] = {}
         """Why a metric cannot run here, by its name."""
@@ -111,7 +118,7 @@ class Scoring:
         return TextScorer([each for each in self.metrics if each.task == "text"], references, self.protocol)
 
     def metric_behind(self, score: str, place: str) -> Metric[Any, Any]:
-        """The text metric that reports the named score, such as `bleu4`."""
+        """The text metric that reports the named score."""
         sample, known = "a few words to score", list[str]()
         for metric in sorted(
             (each for each in self.metrics if each.task == "text"), key=lambda each: not each.repeatable
@@ -123,3 +130,6 @@ class Scoring:
 
     def of_rankings(self, count: int) -> Scorer:
         return RankingScorer([each for each in self.metrics if each.task == "items"], [0] * count)
+
+    def of_searches(self, grades: Sequence[Mapping[str, float]]) -> Scorer:
+        return Scorer([each for each in self.metrics if each.task == "search"], grades)

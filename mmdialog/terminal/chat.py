@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from mmdialog.assistant.assistant import Assistant
 from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
 from mmdialog.data.streams import check_stream
-from mmdialog.inference.assistant import Assistant
 from mmdialog.reports.explanation import explain
 from mmdialog.terminal.paths import file_named, split_files
 from mmdialog.terminal.screen import Screen
@@ -19,8 +19,8 @@ _LEAVING = ("/quit", "/exit")
 
 
 class Chat:
-    def __init__(self, assistant: Assistant, openings: Sequence[Dialog], screen: Screen) -> None:
-        self._assistant, self._accepts, self._openings, self._screen = assistant, assistant.accepts, openings, screen
+    def __init__(self, assistant: Assistant, prompts: Sequence[Dialog], screen: Screen) -> None:
+        self._assistant, self._accepts, self._prompts, self._screen = assistant, assistant.accepts, prompts, screen
         self._dialog = Dialog(turns=())
         self._photos: list[str] = []
         """Attached to the next message."""
@@ -136,15 +136,15 @@ class Chat:
         return set_text
 
     def _example(self, number: str) -> None:
-        numbered = {str(row): opening for row, opening in enumerate(self._openings, 1)}
-        if not (opening := numbered.get(number or "1")):
+        numbered = {str(row): prompt for row, prompt in enumerate(self._prompts, 1)}
+        if not (prompt := numbered.get(number or "1")):
             raise UserError(f"There is no such example. This run has {len(numbered)}.")
-        self._dialog, self._photos = opening.model_copy(update={"turns": ()}), []
+        self._dialog, self._photos = prompt.model_copy(update={"turns": ()}), []
         for name in self._accepts.texts:
-            if name in opening.texts:
-                self._screen.note(f"{name}: {opening.texts[name]}")
-        self._screen.note(f"> {opening.turns[0].text}", "")
-        self._send(opening.turns[0].text)
+            if name in prompt.texts:
+                self._screen.note(f"{name}: {prompt.texts[name]}")
+        self._screen.note(f"> {prompt.turns[0].text}", "")
+        self._send(prompt.turns[0].text)
 
     def _why(self, _: str) -> None:
         if self._answered is None:
@@ -174,7 +174,7 @@ class Chat:
                 *[clip] * accepts.clips,
                 *[stream] * bool(accepts.streams),
                 *((f"/{name} WORDS", f"Set the {name}") for name in accepts.texts),
-                *((f"/example {row}", f'"{each.turns[0].text}"') for row, each in enumerate(self._openings, 1)),
+                *((f"/example {row}", f'"{each.turns[0].text}"') for row, each in enumerate(self._prompts, 1)),
                 ("/why", "Show what the model attended to for its last reply"),
                 ("/new", "Start again"),
                 ("/help", "Show this list"),

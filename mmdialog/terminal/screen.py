@@ -12,7 +12,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mmdialog.inference.assistant import Reply
+from mmdialog.assistant.assistant import Reply
 from mmdialog.reports.explanation import Reading, Weighing
 
 # Escapes, and the overrides that would reorder the rest of a line.

@@ -16,8 +16,12 @@ from mmdialog.testing.samples import TEXTS
 
 def check_metric(component: type[Metric[Any, Any]], options: Metric.Options) -> None:
     metric, tokens = component(options), [tuple(text.split()) for text in TEXTS]
-    truths: Sequence[Any] = [[each, tokens[0]] for each in tokens] if metric.task == "text" else [0, 1, 0, 2]
-    outputs: Sequence[Any] = [(), *tokens[1:]] if metric.task == "text" else [[3, 1, 2], [1, 1, 1], [0, 5], [1, 2, 3]]
+    cases: dict[str, tuple[Sequence[Any], Sequence[Any]]] = {
+        "text": ([[each, tokens[0]] for each in tokens], [(), *tokens[1:]]),
+        "items": ([0, 1, 0, 2], [[3, 1, 2], [1, 1, 1], [0, 5], [1, 2, 3]]),
+        "search": ([{"a": 1}, {"a": 2, "b": 1}, {"c": 1}], [[], ["b", "c", "a"], ["c"]]),
+    }
+    truths, outputs = cases[metric.task]
     statistics = metric.against(truths)(outputs)
     assert len(statistics) == len(outputs), "widths: the statistics must have one row an example"
     scores = metric.reduce(statistics)

@@ -21,7 +21,7 @@ class Samples:
 
     def __init__(self, folder: Path) -> None:
         random = np.random.default_rng(0)
-        self.findings = Findings()
+        self.folder, self.findings = folder, Findings()
         photos = [str(folder / f"{row}.png") for row in range(ROWS)]
         self.streams = [str(folder / f"{row}.npy") for row in range(ROWS)]
         for photo, stream, frames in zip(photos, self.streams, (7, 1, 40, 3), strict=True):

@@ -8,40 +8,44 @@ from typing import NamedTuple
 import torch
 
 from mmdialog.core.dialog import Example
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.core.team import Team
 from mmdialog.data.examples import batched
 from mmdialog.model.skeleton import Batch, DialogModel
 
 
-class Feed(NamedTuple):
+class BatchShare(NamedTuple):
     parts: list[tuple[Batch, int]]
     """This process's share, in up to `accumulation` parts, each with its number of examples."""
     examples: int
     """In the whole batch, over all processes."""
 
 
-def collate_share(model: DialogModel, batch: list[Example], options: TrainOptions, team: Team) -> Feed:
-    parts = batched(team.share(batch), math.ceil(options.batch_size / team.size / options.accumulation))
-    return Feed([(model.collate(part, batch), len(part)) for part in parts], len(batch))
+def collate_share(
+    model: DialogModel, batch: list[Example], options: TrainOptions, processes: ProcessGroup
+) -> BatchShare:
+    parts = batched(processes.share(batch), math.ceil(options.batch_size / processes.size / options.accumulation))
+    return BatchShare([(model.collate(part, batch), len(part)) for part in parts], len(batch))
 
 
-def feeds(model: DialogModel, examples: Iterable[Example], options: TrainOptions, team: Team) -> Iterator[Feed]:
-    upcoming = (collate_share(model, batch, options, team) for batch in batched(examples, options.batch_size))
+def batch_shares(
+    model: DialogModel, examples: Iterable[Example], options: TrainOptions, processes: ProcessGroup
+) -> Iterator[BatchShare]:
+    upcoming = (collate_share(model, batch, options, processes) for batch in batched(examples, options.batch_size))
     # On a CPU the model keeps every core busy, and a thread beside it costs more than it hides.
-    return one_ahead(upcoming, model.device) if model.device.type == "cuda" else upcoming
+    return prefetched(upcoming, model.device) if model.device.type == "cuda" else upcoming
 
 
-def one_ahead(upcoming: Iterator[Feed], device: torch.device) -> Iterator[Feed]:
+def prefetched(upcoming: Iterator[BatchShare], device: torch.device) -> Iterator[BatchShare]:
     """A thread reads, collates, pins and sends the next batch while the model works on this one."""
 
-    def fetch() -> Feed | None:
+    def fetch() -> BatchShare | None:
         # Each thread has its own current GPU, and pinning memory would otherwise open the first from every process.
         with torch.cuda.device(device.index if device.type == "cuda" else -1):
             return next(upcoming, None)
 
     with ThreadPoolExecutor(1) as thread:
         pending = thread.submit(fetch)
-        while feed := pending.result():
+        while share := pending.result():
             pending = thread.submit(fetch)
-            yield feed
+            yield share

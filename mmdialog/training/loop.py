@@ -13,9 +13,9 @@ from accelerate.state import AcceleratorState
 
 from mmdialog.core.decoders import Transform
 from mmdialog.core.errors import SavedAndStopped, UserError
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.core.team import Team
 from mmdialog.data.examples import Examples
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.model.devices import DTYPES, pick_device, pick_precision
@@ -23,11 +23,10 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.tensors import save_tensors, weights_of
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, random_state, save_checkpoint
 from mmdialog.runs.folder import RunFolder
-from mmdialog.training.feeding import Feed, feeds
+from mmdialog.training.feeding import BatchShare, batch_shares
 from mmdialog.training.interrupts import stop_requests
 from mmdialog.training.losses import LossMeter
-from mmdialog.training.optimizers import make_optimizer
-from mmdialog.training.schedule import learning_rate
+from mmdialog.training.optimizers import learning_rate, make_optimizer
 from mmdialog.training.trackers import track, tracking
 
 logger = logging.getLogger(__name__)
@@ -43,24 +42,29 @@ class Trainer:
         transform: Transform,
         options: TrainOptions,
         folder: RunFolder,
-        team: Team,
+        processes: ProcessGroup,
     ) -> None:
-        self.team = team
+        self.processes = processes
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
         device = pick_device(options.device)
         precision = pick_precision(options.precision, device, model)
         hardware = "CPU" if device.type == "cpu" else torch.cuda.get_device_name()
-        logger.info("Training on the %s in %s%s.", hardware, precision, f", in {team.size} processes" * (team.size > 1))
+        logger.info(
+            "Training on the %s in %s%s.",
+            hardware,
+            precision,
+            f", in {processes.size} processes" * (processes.size > 1),
+        )
         self.accelerator = _accelerator(device, precision, options, folder)
         model.to(self.accelerator.device)
-        team.copy_from_leader([each.data for each in model.parameters()])  # A plugin may not use the seed.
+        processes.broadcast([each.data for each in model.parameters()])  # A plugin may not use the seed.
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = make_optimizer(model, options, DTYPES[precision])
         self.state = TrainingState()
-        if not team.leads:
-            torch.manual_seed(options.seed + (team.rank << 20))  # So that dropout differs.
+        if not processes.is_main:
+            torch.manual_seed(options.seed + (processes.rank << 20))  # So that dropout differs.
         if folder.checkpoint_file.exists():
-            self.state = load_checkpoint(folder.checkpoint_file, model, optimizer, team.rank)
+            self.state = load_checkpoint(folder.checkpoint_file, model, optimizer, processes.rank)
             logger.info("Resuming from step %s.", f"{self.state.step:,}")
         if scaler := self.accelerator.scaler:
             scaler.load_state_dict(self.state.loss_scaler or scaler.state_dict())
@@ -71,7 +75,7 @@ class Trainer:
         self.model = self.accelerator.prepare_model(model, evaluation_mode=True)
         self.optimizer = self.accelerator.prepare_optimizer(optimizer)
         self.statistics = [each for each in model.buffers() if each.dtype == torch.float32]
-        self.meter = LossMeter(team, self.state.epoch_sums)
+        self.meter = LossMeter(processes, self.state.epoch_sums)
         self.steps_per_epoch = math.ceil(len(examples) / options.batch_size)
         self.total_steps = options.epochs * self.steps_per_epoch
         self.total_steps = min(self.total_steps, options.max_steps or self.total_steps)
@@ -97,11 +101,13 @@ class Trainer:
         self.model.train()
         since = time.perf_counter()
         with progress(f"Epoch {epoch + 1}/{options.epochs}", steps, done) as advance:
-            for feed in feeds(self.model, islice(examples, (steps - done) * options.batch_size), options, self.team):
-                self._step(feed)
+            for share in batch_shares(
+                self.model, islice(examples, (steps - done) * options.batch_size), options, self.processes
+            ):
+                self._step(share)
                 advance(1)
                 elapsed = time.perf_counter() - since
-                if any(self.team.in_any([stop.is_set(), elapsed > 60 * options.checkpoint_minutes])):
+                if any(self.processes.any_of([stop.is_set(), elapsed > 60 * options.checkpoint_minutes])):
                     state.seconds += elapsed
                     self._checkpoint(stop)
                     since = time.perf_counter()
@@ -109,13 +115,13 @@ class Trainer:
             torch.cuda.synchronize()
         state.seconds += time.perf_counter() - since
 
-    def _step(self, feed: Feed) -> None:
-        for batch, examples in feed.parts:
+    def _step(self, share: BatchShare) -> None:
+        for batch, examples in share.parts:
             losses = self.model(batch)
             self.meter.add(losses, examples)
             if losses:
                 # Dividing by the whole batch's replies keeps each term's weight, however the batch is split.
-                self.accelerator.backward(sum(loss.total for loss in losses.values()) / feed.examples)
+                self.accelerator.backward(sum(loss.total for loss in losses.values()) / share.examples)
         if self._pool_gradients():
             if self.options.clip_norm:
                 self.accelerator.clip_grad_norm_(self.parameters, self.options.clip_norm)
@@ -124,18 +130,18 @@ class Trainer:
             self.optimizer.step()
             self.optimizer.zero_grad()
         self.state.step += 1
-        self.state.examples += feed.examples
+        self.state.examples += share.examples
 
     def _pool_gradients(self) -> bool:
         """Whether there are any. A parameter that no process used keeps none, so the optimiser leaves it alone."""
-        used = self.team.in_any([each.grad is not None for each in self.parameters])
+        used = self.processes.any_of([each.grad is not None for each in self.parameters])
         gradients = []
         for parameter in compress(self.parameters, used):
             if parameter.grad is None:
                 parameter.grad = torch.zeros_like(parameter)
             gradients.append(parameter.grad)
-        self.team.add_up(gradients)
-        self.team.copy_from_leader(self.statistics)
+        self.processes.all_reduce(gradients)
+        self.processes.broadcast(self.statistics)
         return bool(gradients)
 
     def _validate(self, epoch: int, validate: Validate) -> None:
@@ -144,10 +150,10 @@ class Trainer:
             raise self._diverged()
         record = EpochRecord(epoch=epoch + 1, step=self.state.step, train=self.meter.means(), valid=valid)
         self.state.history.append(record)
-        self.meter = LossMeter(self.team)
+        self.meter = LossMeter(self.processes)
         track(self.accelerator, record)
         if is_best := self.state.best() is record:
-            self.team.by_leader(lambda: save_tensors(self.folder.weights_file, weights_of(self.model)))
+            self.processes.on_main(lambda: save_tensors(self.folder.weights_file, weights_of(self.model)))
         terms = ", ".join(f"{name} {value:.3f}" for name, value in valid.items() if name != "loss")
         logger.info(
             "Epoch %d: training loss %.3f, validation loss %.3f (%s)%s",
@@ -159,9 +165,9 @@ class Trainer:
             raise self._diverged()
         self.state.epoch_sums = self.meter.sums()
         self.state.loss_scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
-        saved = self.model, self.optimizer, self.state, self.team.gather(random_state(self.model.device))
-        self.team.by_leader(lambda: save_checkpoint(self.folder.checkpoint_file, *saved))
-        if any(self.team.in_any([stop.is_set()])):
+        saved = self.model, self.optimizer, self.state, self.processes.gather(random_state(self.model.device))
+        self.processes.on_main(lambda: save_checkpoint(self.folder.checkpoint_file, *saved))
+        if any(self.processes.any_of([stop.is_set()])):
             logger.warning("Stopped and saved at step %s. Repeat the command to resume.", f"{self.state.step:,}")
             raise SavedAndStopped
 

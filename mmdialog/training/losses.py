@@ -6,23 +6,23 @@ import torch
 
 from mmdialog.core.dialog import Example
 from mmdialog.core.encoded import Loss
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.core.team import Team
 from mmdialog.model.skeleton import DialogModel, sum_losses
-from mmdialog.training.feeding import feeds
+from mmdialog.training.feeding import batch_shares
 
 
 class LossMeter:
     """Sums stay on the device until they are asked for, so a step never waits for the GPU."""
 
-    def __init__(self, team: Team, sums: Mapping[str, tuple[float, float]] | None = None) -> None:
-        """`sums` are the whole team's so far."""
-        self._team = team
+    def __init__(self, processes: ProcessGroup, sums: Mapping[str, tuple[float, float]] | None = None) -> None:
+        """`sums` are those of all processes so far."""
+        self._processes = processes
         self._sums = {
             name: Loss(torch.tensor(total, dtype=torch.float64), units)
             for name, (total, units) in (sums or {}).items()
-            if team.leads
+            if processes.is_main
         }
 
     def add(self, losses: Mapping[str, Loss], examples: int) -> None:
@@ -31,9 +31,9 @@ class LossMeter:
         self._sums = sum_losses([*self._sums.items(), ("loss", overall), *terms])
 
     def sums(self) -> dict[str, tuple[float, float]]:
-        """Over the whole team."""
+        """Over all processes."""
         own = [(name, Loss(total.cpu(), float(units))) for name, (total, units) in self._sums.items()]
-        sums = sum_losses([term for terms in self._team.gather(own) for term in terms])
+        sums = sum_losses([term for terms in self._processes.gather(own) for term in terms])
         return {name: (float(total), float(units)) for name, (total, units) in sums.items()}
 
     def means(self) -> dict[str, float]:
@@ -42,12 +42,12 @@ class LossMeter:
 
 @torch.no_grad()
 def mean_losses(
-    model: DialogModel, examples: Iterable[Example], count: int, options: TrainOptions, team: Team
+    model: DialogModel, examples: Iterable[Example], count: int, options: TrainOptions, processes: ProcessGroup
 ) -> dict[str, float]:
-    meter = LossMeter(team)
+    meter = LossMeter(processes)
     with progress("Validating", count) as advance:
-        for feed in feeds(model, examples, options, team):
-            for batch, size in feed.parts:
+        for share in batch_shares(model, examples, options, processes):
+            for batch, size in share.parts:
                 meter.add(model(batch), size)
-            advance(feed.examples)
+            advance(share.examples)
     return meter.means()

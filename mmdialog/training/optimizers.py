@@ -1,5 +1,6 @@
-"""The optimisers: AdamW, alone or with Muon for the hidden matrices."""
+"""The optimisers and their learning rate: AdamW, alone or with Muon for the hidden matrices."""
 
+import math
 from typing import Any
 
 import torch
@@ -20,6 +21,15 @@ def make_optimizer(model: nn.Module, options: TrainOptions, dtype: torch.dtype) 
     hidden = hidden_matrices(model)
     matrices, others = ([each for each in parameters if (each in hidden) == wanted] for wanted in (True, False))
     return Muon(matrices, others, options.weight_decay, dtype)
+
+
+def learning_rate(options: TrainOptions, step: int, total_steps: int) -> float:
+    """The rate for `step`, counted from 0. It depends on nothing else, so it needs no saved state."""
+    if step < options.warmup_steps:
+        return options.learning_rate * (step + 1) / options.warmup_steps
+    done = (step - options.warmup_steps) / (total_steps - options.warmup_steps)
+    factors = {"constant": 1.0, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}
+    return options.learning_rate * factors[options.schedule]
 
 
 def hidden_matrices(model: nn.Module) -> set[nn.Parameter]:

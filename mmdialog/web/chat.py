@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from fastapi import FastAPI, HTTPException, Query, Response
 from fastapi.responses import JSONResponse
 
+from mmdialog.assistant.assistant import Accepts
 from mmdialog.core.dialog import Dialog
-from mmdialog.inference.assistant import Accepts
 from mmdialog.reports.explanation import Reading, explain
 from mmdialog.web.admission import Admission
 from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
@@ -36,10 +36,10 @@ class About:
     limits: Limits
 
 
-def chat_app(worker: Worker, name: str, openings: Sequence[Dialog], host: str) -> FastAPI:
+def chat_app(worker: Worker, name: str, prompts: Sequence[Dialog], host: str) -> FastAPI:
     app, assistant = local_app(host, _ASSETS, "/openapi.json"), worker.assistant
     app.add_middleware(Admission)
-    facts = About(name, len(assistant.catalog), assistant.accepts, [each.turns[0].text for each in openings], LIMITS)
+    facts = About(name, len(assistant.catalog), assistant.accepts, [each.turns[0].text for each in prompts], LIMITS)
     cached_photo = lru_cache(_CACHED_PHOTOS)(encoded_photo)
 
     @app.post("/reply", response_model=Answer, responses=_REFUSALS)

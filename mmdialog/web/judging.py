@@ -8,8 +8,8 @@ from fastapi import FastAPI, HTTPException, Response
 from pydantic import BaseModel
 
 from mmdialog.data.cache import digest
-from mmdialog.pipeline.judging.folder import JudgingFolder
-from mmdialog.pipeline.judging.records import JudgeName, Message, Pair, Verdicts, reversed_if
+from mmdialog.judging.folder import JudgingFolder
+from mmdialog.judging.records import JudgeName, Message, Pair, Verdicts, reversed_if
 from mmdialog.web.server import encoded_photo, local_app
 
 logger = logging.getLogger(__name__)

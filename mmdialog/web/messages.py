@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from mmdialog.assistant.assistant import ScoredItem
 from mmdialog.core.dialog import Dialog, Turn
 
 
@@ -50,20 +51,12 @@ class SentDialog(Dialog):
     """A video file in base64."""
 
 
-class Product(BaseModel):
-    id: str
-    score: float
-    title: str = ""
-    price: str = ""
-    link: str = ""
-
-
 class Answer(BaseModel):
     """What `mmdialog predict` prints."""
 
     id: str
     text: str
-    items: list[Product]
+    items: list[ScoredItem]
 
 
 class Problem(BaseModel):

@@ -13,9 +13,9 @@ from typing import Self, TypeVar
 
 from PIL import Image
 
+from mmdialog.assistant.assistant import Assistant
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError
-from mmdialog.inference.assistant import Assistant
 from mmdialog.web.messages import SentDialog, SentTurn
 from mmdialog.web.uploads import Uploads
 
@@ -45,19 +45,19 @@ class Worker:
 
         return await asyncio.wrap_future(self._thread.submit(work))
 
-    def warm_up(self, openings: Sequence[Dialog]) -> None:
+    def warm_up(self, prompts: Sequence[Dialog]) -> None:
         """Answer a few dialogs on the worker's own thread, so that the first client waits for nothing lazy."""
         logging.disable(logging.WARNING)  # What these dialogs lack is not the user's concern.
         try:
-            self._thread.submit(self._rehearse, openings).result()
+            self._thread.submit(self._rehearse, prompts).result()
         finally:
             logging.disable(logging.NOTSET)
 
-    def _rehearse(self, openings: Sequence[Dialog]) -> None:
+    def _rehearse(self, prompts: Sequence[Dialog]) -> None:
         photo = io.BytesIO()
         Image.new("RGB", (64, 64), "grey").save(photo, "JPEG")
         greeting = SentTurn(speaker="user", text="hello", images=(base64.b64encode(photo.getvalue()).decode(),))
         with self._uploads.opened(SentDialog(turns=(greeting,))) as with_photo:
-            for dialog in (*openings, with_photo):
+            for dialog in (*prompts, with_photo):
                 with suppress(UserError):  # A sample's files may have changed since training.
                     self.assistant.reply_to([dialog])

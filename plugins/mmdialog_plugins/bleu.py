@@ -1,6 +1,7 @@
 """Corpus BLEU (Papineni et al., ACL 2002)."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Literal
@@ -11,6 +12,7 @@ from mmdialog import Registry, Statistics, TextMetric, Tokens, hookimpl
 from mmdialog.data import ngram_counts
 
 ORDERS = 4
+_PROMISING_EACH_WAY = 3
 
 
 class Bleu(TextMetric):
@@ -24,6 +26,8 @@ class Bleu(TextMetric):
         smooth: bool = True
         """Credit the k-th order that has no match with 1/2^k of one, as mteval-v13a and sacrebleu do.
         False gives pycocoevalcap's form."""
+
+    headline = "bleu4"
 
     def __init__(self, options: Options) -> None:
         self.precisions = _smoothed_precisions if options.smooth else _plain_precisions
@@ -54,6 +58,28 @@ class Bleu(TextMetric):
         brevity = math.exp(min(0, 1 - reference_length / length)) if matches[0] else 0.0
         precisions = self.precisions(matches, totals)
         return {f"bleu{n}": brevity * math.prod(precisions[:n]) ** (1 / n) for n in range(1, ORDERS + 1)}
+
+    def promising(self, replies: Sequence[Tokens], truths: Sequence[Sequence[Tokens]]) -> list[int]:
+        holding: Counter[Tokens] = Counter()
+        for references, count in Counter(map(tuple, truths)).items():
+            holding.update(dict.fromkeys({gram for each in references for gram in ngram_counts(each, ORDERS)}, count))
+        length = sum(len(each[0]) for each in truths) / len(truths)
+        estimates = np.array([_estimated_bleu(each, holding, length) for each in replies])
+        return [int(row) for way in estimates.T for row in (-way).argsort(kind="stable")[:_PROMISING_EACH_WAY]]
+
+
+def _estimated_bleu(tokens: Tokens, holding: Counter[Tokens], reference_length: float) -> list[float]:
+    """The log of BLEU-1 to 4, up to a constant, with and without the brevity penalty.
+
+    `holding` counts the examples whose references hold each n-gram.
+    """
+    matches = [0.5] * 4
+    for gram in ngram_counts(tokens, 4):
+        matches[len(gram) - 1] += holding[gram]
+    logs = [math.log(count / (len(tokens) - n)) if len(tokens) > n else -math.inf for n, count in enumerate(matches)]
+    precisions = [sum(logs[:order]) / order for order in range(1, 5)]
+    brevity = min(0.0, 1 - reference_length / max(len(tokens), 1))
+    return [*(precision + brevity for precision in precisions), *precisions]
 
 
 def _words(tokens: Tokens) -> Tokens:

@@ -29,6 +29,8 @@ class Cider(TextMetric):
     class Options(TextMetric.Options):
         type: Literal["cider"] = "cider"
 
+    headline = "cider"
+
     def against(self, truths: Sequence[Sequence[Tokens]]) -> Callable[[Sequence[Tokens]], Statistics]:
         counts_of = cache(lambda tokens: ngram_counts(_words(tokens), ORDERS))
         examples_with: Counter[Tokens] = Counter()

@@ -14,6 +14,8 @@ class ExactMatch(TextMetric):
     class Options(TextMetric.Options):
         type: Literal["exact_match"] = "exact_match"
 
+    headline = "exact_match"
+
     def against(self, truths: Sequence[Sequence[Tokens]]) -> Callable[[Sequence[Tokens]], Statistics]:
         return lambda hypotheses: np.array(
             [hypothesis in references for hypothesis, references in zip(hypotheses, truths, strict=True)]

@@ -31,7 +31,7 @@ class JsonlReader(Reader):
         return read_dialogs(file) if file else ()
 
     def products(self) -> Iterable[Item]:
-        return read_catalog(self.catalog, self.findings) if self.catalog else ()
+        return read_catalog(self.catalog, self.findings, self.registry) if self.catalog else ()
 
 
 @hookimpl

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from mmdialog import Example, Hypothesis, LogProbs, NBestLists, Registry, Reranker, Transform, Turn, hookimpl
+from mmdialog import Curve, Example, Hypothesis, LogProbs, NBestLists, Registry, Reranker, Transform, Turn, hookimpl
 from mmdialog.data import question_of
 
 _REVERSE = "reverse"
@@ -46,6 +46,9 @@ class MMI(Reranker):
 
     def restore(self, fitted: Mapping[str, Any], load: Callable[[str], LogProbs]) -> None:
         self.reverse_model, self.weight = load(_REVERSE), fitted["lambda"]
+
+    def curve(self, fitted: Mapping[str, Any]) -> Curve:
+        return Curve("λ", self.options.metric, fitted.get("validation_curve", ()), fitted["lambda"])
 
     def rerank(self, examples: Sequence[Example], hypotheses: Lists) -> list[list[Hypothesis]]:
         reranked = []

@@ -21,6 +21,7 @@ class Recall(RankingMetric):
     class Options(RankingMetric.Options):
         type: Literal["recall"] = "recall"
 
+    headline = "recall@1"
     shares_ties = True
 
     def against(self, truths: Sequence[int]) -> Callable[[Sequence[Sequence[float]]], Statistics]:

@@ -11,7 +11,7 @@ def main(recipe, *overrides):
     examples, valid = job.store.examples("train"), job.store.examples("valid")
 
     def validate(trainer):
-        return mean_losses(trainer.model, valid, len(valid), trainer.options, job.team)
+        return mean_losses(trainer.model, valid, len(valid), trainer.options, job.processes)
 
     for name, order in {"by dialog": examples, "by example": timing.LooseExamples(examples)}.items():
         state = timing.train(job, order, validate)

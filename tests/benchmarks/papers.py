@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 import mmdialog
-from mmdialog.inference.loading import open_assistant
+from mmdialog.assistant.loading import open_assistant
+from mmdialog.experiments.evaluating import answer_all
 from mmdialog.model.devices import DTYPES, pick_device, pick_precision
-from mmdialog.pipeline.evaluating import answer_all
 from mmdialog.runs.folder import RunFolder
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import NARROW_UMD, avsd_with_streams, mmd_shaped
@@ -37,7 +37,9 @@ def time_search(folder, overrides):
     assistant, examples = open_assistant(run, job.recipe, job.registry, job.store), list(job.store.examples("test"))
     for attempt in ("first", "again"):
         start = time.perf_counter()
-        replies = answer_all(assistant, examples, [()] * len(examples), "Searching", job.team)
+        replies = answer_all(
+            assistant.answer, examples, [()] * len(examples), assistant.options.batch_size, "Searching", job.processes
+        )
         rate, words = len(replies) / (time.perf_counter() - start), sum(len(each.text.split()) for each in replies)
         print(f"AVSD beam search, {attempt}: {rate:,.0f} answers/s of {words / len(replies):.1f} words", flush=True)
 

@@ -93,7 +93,7 @@ def generate(root, fraction):
 def train(*overrides):
     """A few steps at the quick recipe's widths, with no validation or test."""
     from mmdialog.core.plugin_loading import load_registry
-    from mmdialog.pipeline.job import prepare_training
+    from mmdialog.experiments.job import prepare_training
     from mmdialog.runs.folder import RunFolder
     from mmdialog.training.loop import Trainer
 
@@ -101,7 +101,7 @@ def train(*overrides):
     with tempfile.TemporaryDirectory() as out:
         examples = job.store.examples("train")
         trainer = Trainer(
-            job.new_model(), examples, lambda example: example, job.recipe.train, RunFolder(Path(out)), job.team
+            job.new_model(), examples, lambda example: example, job.recipe.train, RunFolder(Path(out)), job.processes
         )
         trainer.train(validate=lambda model: {"loss": 0.0})
 

@@ -13,7 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 import mmdialog
 import mmdialog.nn
 from mmdialog.data.examples import batched
-from mmdialog.pipeline.job import prepare_training
+from mmdialog.experiments.job import prepare_training
 from mmdialog.runs.folder import RunFolder
 from mmdialog.training.loop import Trainer
 
@@ -39,7 +39,7 @@ def job_for(recipe, overrides):
 def train(job, examples, validate, assets=None):
     with tempfile.TemporaryDirectory() as folder:
         model = job.new_model(assets)
-        trainer = Trainer(model, examples, lambda each: each, job.recipe.train, RunFolder(Path(folder)), job.team)
+        trainer = Trainer(model, examples, lambda each: each, job.recipe.train, RunFolder(Path(folder)), job.processes)
         return trainer.train(lambda model: validate(trainer))
 
 

@@ -11,9 +11,9 @@ import uvicorn
 from click.testing import CliRunner
 
 import mmdialog
+from mmdialog.assistant.example_prompts import example_prompts
 from mmdialog.cli import main
 from mmdialog.data.catalog import Catalog
-from mmdialog.inference.openings import openings_of
 from mmdialog.web.chat import chat_app
 from mmdialog.web.server import listen, url_of
 from mmdialog.web.worker import Worker
@@ -50,7 +50,7 @@ def photo(umd_run, tmp_path):
 @pytest.fixture
 def opening(avsd_run):
     """A question to the tiny video run, with its caption and feature files."""
-    return openings_of(avsd_run.folder)[0]
+    return example_prompts(avsd_run.folder)[0]
 
 
 @pytest.fixture(scope="session")
@@ -88,7 +88,7 @@ def served():
     with ExitStack() as stack:
 
         def start(run):
-            worker, openings = stack.enter_context(Worker(mmdialog.load(run))), openings_of(run)
+            worker, openings = stack.enter_context(Worker(mmdialog.load(run))), example_prompts(run)
             worker.warm_up(openings)
             listener = stack.enter_context(listen("127.0.0.1", 0))
             app = chat_app(worker, run.name, openings, "127.0.0.1")

@@ -62,7 +62,7 @@ def test_help_imports_no_torch():
         "import sys; from mmdialog.cli import main; main(['score', '-h'], standalone_mode=False); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "mmdialog.cli.score" in modules
+    assert "mmdialog_plugins.answer_files.commands" in modules
     assert "torch" not in modules
 
 

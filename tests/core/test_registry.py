@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from importlib.metadata import EntryPoint, entry_points
 from typing import Literal
 
@@ -26,7 +28,8 @@ def test_every_built_in_plugin_loads(caplog):
     registry = load_registry()
     assert not caplog.records
     assert {kind for kind, _ in registry.components} == {
-        *("encoder", "fusion", "context", "decoder", "reranker", "reader", "metric", "protocol")
+        *("encoder", "fusion", "context", "decoder", "reranker", "reader", "metric", "protocol"),
+        *("parser", "retriever", "writer", "catalog_format", "extractor"),
     }
 
 
@@ -37,7 +40,7 @@ def test_two_claims_to_one_name_are_an_error_that_names_both(registry):
 
 def test_a_broken_plugin_is_named_and_breaks_nothing_else(monkeypatch, caplog):
     installed = [EntryPoint("mfb", "no_such_package", "mmdialog"), *entry_points(group="mmdialog")]
-    monkeypatch.setattr("mmdialog.core.plugin_loading.entry_points", lambda group: installed)
+    monkeypatch.setattr("mmdialog.core.hooks.entry_points", lambda group: installed)
     assert "mfb" in load_registry().names("fusion")
     assert "no_such_package" in caplog.text
 
@@ -51,7 +54,7 @@ def test_a_plugin_that_fails_halfway_through_registering_leaves_nothing_behind(m
     (tmp_path / "halfway.py").write_text(PLUGIN + "    1 / 0\n")
     monkeypatch.syspath_prepend(tmp_path)
     installed = [EntryPoint("halfway", "halfway", "mmdialog"), *entry_points(group="mmdialog")]
-    monkeypatch.setattr("mmdialog.core.plugin_loading.entry_points", lambda group: installed)
+    monkeypatch.setattr("mmdialog.core.hooks.entry_points", lambda group: installed)
     fusions = load_registry().names("fusion")
     assert ("mfb" in fusions, "mine" in fusions) == (True, False)
     assert "halfway: ZeroDivisionError" in caplog.text
@@ -78,3 +81,17 @@ def test_a_class_that_is_defined_again_replaces_the_first(registry):
         exec(PLUGIN, cell := {"__name__": "__main__"})
         registry.add(cell["Mine"])
     assert registry.find("fusion", "mine") is cell["Mine"]
+
+
+def test_a_plugin_cannot_replace_a_command(tmp_path):
+    (tmp_path / "thief.py").write_text(
+        "import click, mmdialog\n@mmdialog.hookimpl\ndef mmdialog_commands(cli):\n"
+        "    cli.add_command(click.Command('extra')); cli.add_command(click.Command('run'))"
+    )
+    (tmp_path / "thief-1.dist-info").mkdir()
+    (tmp_path / "thief-1.dist-info/METADATA").write_text("Name: thief\nVersion: 1")
+    (tmp_path / "thief-1.dist-info/entry_points.txt").write_text("[mmdialog.commands]\nthief = thief")
+    done = subprocess.run([sys.executable, "-m", "mmdialog", "--help"], cwd=tmp_path, capture_output=True, text=True)
+    assert "Skipped the plugin thief of thief: ValueError: there is already a command named 'run'" in done.stderr
+    assert "Prepare the data, train" in done.stdout
+    assert "extra " not in done.stdout

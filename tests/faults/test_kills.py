@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from mmdialog.video.settings import AudioSettings, write_settings
+from mmdialog import ExtractorFile
+from mmdialog_plugins.video.audio import Audio
 from tests.faults.processes import Command, before_call, context, die_at_each_new_place
 from tests.tiny import small_baseline, write_shop
 
@@ -16,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reas
 
 PREPARING = "mmdialog.data.preparing:StoreWriter._count"
 TRAINING = "mmdialog.training.loop:Trainer._step"
-TESTING = "mmdialog.inference.assistant:Assistant._rank"
+TESTING = "mmdialog.assistant.assistant:Assistant._rank"
 VARYING = {"log.txt", "metrics.json", "report.html", "checkpoint.safetensors", "product_vectors.safetensors"}
 """They hold times, or metadata in no fixed order."""
 
@@ -34,7 +35,7 @@ def with_everything(folder):
     """KMD has a second phase. MMI adds a run in a subfolder, and a stream from `features` its extractor."""
     overrides = small_baseline("kmd", write_shop(folder))
     np.save(folder / "sound.npy", np.random.default_rng(0).random((3, 4)))
-    write_settings(folder / "extractor.json", AudioSettings(rate=2))
+    ExtractorFile.of_features(folder).write(Audio.Options())
     for file in folder.glob("*.jsonl"):
         file.write_text(file.read_text().replace('"turns"', '"streams": {"sound": "sound.npy"}, "turns"'))
     return [
@@ -79,7 +80,7 @@ def test_ctrl_c_and_sigterm_say_how_to_resume_in_every_phase(tiny_shop, tmp_path
 
 def meet_then_hold(start, refused):
     """Both claim a folder at one moment. The one that gets it trains only once the other has been turned away."""
-    before_call("mmdialog.pipeline.running.claim_named", 1, partial(start.wait, 100))
+    before_call("mmdialog.experiments.running.claim_named", 1, partial(start.wait, 100))
     before_call(TRAINING, 1, partial(refused.wait, 100))
     before_call("click.exceptions.Exit", 1, refused.set)
 

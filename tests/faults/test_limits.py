@@ -18,11 +18,11 @@ from mmdialog.core import dialog as limits
 from mmdialog.data import open_photo, read_dialogs
 from mmdialog.data.preparing import StoreWriter
 from mmdialog.data.streams import MAX_FRAMES, check_stream
-from mmdialog.pipeline.checking import check
-from mmdialog.video.clips import open_clip
+from mmdialog.experiments.checking import check
 from mmdialog_plugins.avsd import AvsdReader
 from mmdialog_plugins.jsonl import JsonlReader
 from mmdialog_plugins.mmd.reader import MmdReader
+from mmdialog_plugins.video.clips import open_clip
 from tests.faults.processes import Command
 from tests.tiny import user
 from tests.video.clips import sliding_square, write_clip
@@ -73,7 +73,7 @@ def test_python_gets_the_same_refusal_and_an_answer_at_the_limits(umd_run):
     assistant = mmdialog.load(umd_run.folder)
     with pytest.raises(UserError, match=r"The dialog: turns\.0\.text: 20,001 characters"):
         assistant.reply([user(TOO_LONG)])
-    assert assistant.reply([user("a " * 10_000, items=["boot-red"] * limits.MAX_SHOWN)] * 10).hypotheses
+    assert assistant.reply([user("a " * 10_000, items=["boot-red"] * limits.MAX_SHOWN)] * 10).text
 
 
 def test_contexts_that_a_length_setting_cuts_are_counted_as_the_model_reads_them(tiny_shop, registry):

@@ -258,13 +258,13 @@ def test_a_language_models_run_resumes_alone_and_its_assets_can_fetch_nothing(tm
 
 def test_product_vectors_of_other_weights_are_never_served(umd_run, tmp_path):
     run = shutil.copytree(umd_run.folder, tmp_path / "run")
-    before = mmdialog.load(run).search.vectors
+    before = mmdialog.load(run).search.index()["vectors"]
     edit_tensors(lambda tensors, _: [each.mul_(0.5) for each in tensors.values() if each.ndim > 1])(
         run / "weights.safetensors"
     )
-    served = mmdialog.load(run).search.vectors
+    served = mmdialog.load(run).search.index()["vectors"]
     (run / "product_vectors.safetensors").unlink()
-    assert torch.equal(served, mmdialog.load(run).search.vectors)
+    assert torch.equal(served, mmdialog.load(run).search.index()["vectors"])
     assert not torch.allclose(served, before)
 
 
@@ -289,7 +289,7 @@ def test_keep_photos_may_change_when_a_run_goes_on(umd_run, tiny_shop, tmp_path)
     run = shutil.copytree(umd_run.folder, tmp_path / "run")
     mmdialog.run("umd", [*tiny_shop, "train={epochs: 3, keep_photos: false}"], run)
     assert not (run / "catalog/photos").exists()
-    assert answer(run).hypotheses
+    assert answer(run).text
 
 
 def test_running_out_of_gpu_memory_names_the_setting_to_lower(run, monkeypatch):

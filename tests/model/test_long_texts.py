@@ -32,7 +32,10 @@ def test_joined_turns_lose_their_oldest_words(tiny_shop, unit, before):
 def decoders(tiny_shop, tiny_lm, most):
     return {
         "rnn": [*tiny_shop, f"model.words.max_length={most}"],
-        "lm": [*tiny_shop, f"model.decoders.text={{type: lm, model: '{tiny_lm}', max_reply_tokens: {most}}}"],
+        "lm": [
+            *(each for each in tiny_shop if "decoders.text" not in each),
+            f"model.decoders.text={{type: lm, model: '{tiny_lm}', max_reply_tokens: {most}}}",
+        ],
     }
 
 

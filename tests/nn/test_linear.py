@@ -1,9 +1,9 @@
 import pytest
 import torch
-from torch.nn.functional import cross_entropy, linear
+from torch.nn.functional import linear
 from torch.testing import assert_close
 
-from mmdialog.nn import Linear, groups_by_length, surprise
+from mmdialog.nn import Linear, cross_entropy, groups_by_length
 
 
 def with_gradients(outputs, *inputs):
@@ -22,10 +22,10 @@ def test_linear_is_torchs_at_every_size(shape, bias, bf16):
     assert_close(*results, rtol=tolerance, atol=tolerance)
 
 
-def test_surprise_is_cross_entropy():
+def test_cross_entropy_is_torchs():
     logits, targets = (9 * torch.randn(6, 11, dtype=torch.float64)).requires_grad_(), torch.randint(11, (6,))
-    expected = cross_entropy(logits, targets, reduction="none")
-    assert_close(with_gradients(surprise(logits, targets), logits), with_gradients(expected, logits))
+    expected = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+    assert_close(with_gradients(cross_entropy(logits, targets), logits), with_gradients(expected, logits))
 
 
 def test_rows_are_grouped_only_where_that_saves_much_padding():

@@ -19,7 +19,7 @@ from mmdialog_plugins.concat_fusion import ConcatFusion
 from mmdialog_plugins.image_features import ImageFeatures
 from mmdialog_plugins.last_utterance import LastUtterance
 from mmdialog_plugins.rnn_decoder import RnnDecoder
-from mmdialog_plugins.rnn_decoder.policy import reward, shortfall
+from mmdialog_plugins.rnn_decoder.policy import policy_loss, reward
 from mmdialog_plugins.tips_memory import TipsMemory
 from mmdialog_plugins.tips_memory.tips import read_tips
 from tests import transcriptions as plain
@@ -82,7 +82,7 @@ def test_the_policy_gradient_estimates_the_gradient_of_the_expected_reward():
         logits[:, 4], logits[:, 5], logits[:, END] = preference, 0, torch.where(words == START, -1e9, 1e3)
         return logits.log_softmax(dim=-1), state
 
-    missed = shortfall(step, (torch.zeros(rows),), torch.full((rows, 1), 4), sample=True) / rows
+    missed = policy_loss(step, (torch.zeros(rows),), torch.full((rows, 1), 4), sample=True) / rows
     missed.backward()
     chance = 1 / (1 + math.exp(-0.5))
     assert (missed.item(), float(preference.grad)) == pytest.approx((1 - chance, -chance * (1 - chance)), abs=0.02)

@@ -10,8 +10,8 @@ from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
-from mmdialog.scoring.answer_files import read_pairs
 from mmdialog.scoring.scorer import Scoring, reduce
+from mmdialog_plugins.answer_files.pairing import read_pairs
 from mmdialog_plugins.dstc_protocols.ptb import ptb_tokens
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="Java is missing")

@@ -69,8 +69,8 @@ def test_log_probs_and_gradients_are_those_of_a_plain_pass(folder_of, architectu
     decoder = decoder_in(folder_of(architecture), **options)
     model = AutoModelForCausalLM.from_pretrained(folder_of(architecture))
     collated = decoder.collate(EXAMPLES)
-    assert len(collated.lessons) > 1
-    targets = [decoder.prompts.reply(example.target.text).ids for example in EXAMPLES]
+    assert len(collated.batches) > 1
+    targets = [decoder.prompts.reply(example.target.text) for example in EXAMPLES]
     plain = [plain_log_probs(model, decoder, row, ids)[range(len(ids)), ids].sum() for row, ids in enumerate(targets)]
     torch.testing.assert_close(decoder.log_prob(MEMORY, collated), torch.stack(plain))
     loss = decoder.loss(MEMORY, collated)["text"]
@@ -115,7 +115,7 @@ def test_bf16_stays_near_fp32(folder_of):
 
 def test_a_dialogs_tokens_are_computed_once(folder_of):
     decoder = decoder_in(folder_of("llama"))
-    [together], [last] = (decoder.collate(examples).lessons for examples in (EXAMPLES[:3], EXAMPLES[2:3]))
+    [together], [last] = (decoder.collate(examples).batches for examples in (EXAMPLES[:3], EXAMPLES[2:3]))
     assert together.pack.sizes == last.pack.sizes
 
 
@@ -149,7 +149,7 @@ def test_a_long_dialog_loses_its_oldest_turns(folder_of):
     crowded = Example((user("red " * 30 + "boot"),), texts={"caption": "green " * 30})
     assert len(decoder.prompts.context(crowded).ids) == 24
     assert spelled_out(decoder, crowded).endswith(" green\n" + " red" * 8 + " boot\n")
-    assert decoder.prompts.reply("a red coat") == (decoder.tokeniser.encode("a red coat"), True)
+    assert decoder.loss(MEMORY, decoder.collate([replace(EXAMPLES[0], target=system("a red coat"))]))["text"].units == 3
 
 
 def test_cuts_are_counted_and_texts_are_required(folder_of):

@@ -15,7 +15,7 @@ from mmdialog_plugins.taxonomy_tree.routes import OTHER, PASS, Routes, fit_nodes
 from tests import transcriptions as plain
 from tests.tiny import product, scrambled, setup_for
 
-SMALL = {"backbone": "test_resnet", "pretrained": False, "size": 48, "min_count": 1}
+SMALL = {"backbone": "test_resnet", "pretrained": False, "size": 48, "min_count": 1, "normalise": False}
 SMALL |= {"category_channels": 3, "attribute_channels": 2, "grid": 4}
 
 
@@ -51,7 +51,7 @@ def transcribed(tree, item, t):
             v = v[:, trim:-trim, trim:-trim]
     attributes = []
     keys = zip(tree.keys.weight.split(2), tree.keys.bias.split(2), strict=True)
-    for key, node in zip(keys, tree.routes.value_nodes(item), strict=True):
+    for key, (node,) in zip(keys, tree.routes.value_nodes(item), strict=True):
         valued = conv2d(conv2d(v, *key), tree.values.weight[node], tree.values.bias[node])
         attributes.append(adaptive_avg_pool2d(valued, tree.grid).flatten())
     beta = plain.softmax([plain.mfb(tree.scorer, t, each, k=6) for each in attributes])
@@ -88,7 +88,7 @@ def test_exactly_the_nodes_on_an_items_path_get_gradients(products):
     reached = [conv.weight.grad.flatten(1).any(dim=1).nonzero()[:, 0].tolist() for conv in [*tree.levels, tree.values]]
     assert reached == [
         *([node] for node in tree.routes.category_nodes(products[0])),
-        tree.routes.value_nodes(products[0]),
+        [node for (node,) in tree.routes.value_nodes(products[0])],
     ]
 
 
@@ -144,7 +144,7 @@ def test_rare_unseen_and_surplus_labels_share_the_other_node():
     seen = [product(str(n), kind, colour=kind) for n, kind in enumerate("aaaabbbccd")]
     routes = Routes(fit_nodes(seen, depth=1, min_count=2, max_nodes=2))
     assert [routes.category_nodes(product("x", kind)) for kind in "abcdz"] == [[1], [2], [OTHER], [OTHER], [OTHER]]
-    assert [routes.value_nodes(product("x", colour=kind)) for kind in "abcdz"] == [[1], [2], [0], [0], [0]]
+    assert [routes.value_nodes(product("x", colour=kind))[0] for kind in "abcdz"] == [[1], [2], [0], [0], [0]]
 
 
 def test_short_paths_pass_through_and_long_ones_keep_their_leaf():

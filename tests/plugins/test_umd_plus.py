@@ -22,13 +22,13 @@ def test_the_contrastive_loss_is_over_own_candidates_and_over_the_batchs():
     c, y, mask = torch.randn(3, 4), torch.randn(2, 3, 4), torch.tensor([[True] * 3, [True, True, False]])
     targets = ItemTargets(torch.tensor([True, False, True]), torch.tensor([2, 0]), y, mask)
 
-    def surprise(context, right, among):
+    def cross_entropy(context, right, among):
         return (torch.cosine_similarity(context, among) / 0.5).logsumexp(0) - torch.cosine_similarity(
             context, right, 0
         ) / 0.5
 
     pairs = [(c[2], y[0]), (c[0], y[1, :2])]
-    expected = sum(surprise(context, own[0], among) for context, own in pairs for among in (own, y[mask]))
+    expected = sum(cross_entropy(context, own[0], among) for context, own in pairs for among in (own, y[mask]))
     assert_close(ranker.loss({"context": Encoded(c)}, targets)["ranking"].total, expected)
 
 

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 import mmdialog
+from mmdialog.assistant.assistant import Reply, ScoredItem
+from mmdialog.assistant.attention import Attention
 from mmdialog.core.dialog import Example, Utterance
-from mmdialog.inference.assistant import Reply, ScoredItem
-from mmdialog.inference.attention import Attention
 from mmdialog.reports.cases import Case, Verdicts, ranking_cases, text_cases
 from mmdialog.reports.charts import Axis, learning_curves
 from mmdialog.reports.html import Report, render_report

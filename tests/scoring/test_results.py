@@ -5,7 +5,7 @@ import pytest
 
 import mmdialog
 from mmdialog import Example
-from mmdialog.scoring.floors import TrainingHabits
+from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.results import RankingCase, TextCase, score_cases
 from mmdialog.scoring.scorer import Scoring
 from tests.tiny import product, system
@@ -14,8 +14,8 @@ ITEMS = [product(str(n)) for n in range(5)]
 
 
 def scored(registry, texts=(), rankings=(), training=(), protocol="default"):
-    habits = TrainingHabits(Example((), turn) for turn in training)
-    return score_cases(texts, rankings, Scoring(protocol, registry), habits, reranked=False)
+    priors = TrainingPriors(Example((), turn) for turn in training)
+    return score_cases(texts, rankings, Scoring(protocol, registry), priors, reranked=False)
 
 
 def test_a_constant_ranker_earns_chance_and_tags_are_scored_apart(registry):
@@ -69,7 +69,7 @@ def test_an_interval_resamples_whole_dialogs(registry):
 
 def test_a_reranker_that_changes_nothing_gains_exactly_nothing(registry):
     texts = [TextCase(str(n), "", ["a red hat"], reply, reply) for n, reply in enumerate(["a red hat", "a hat", "no"])]
-    results = score_cases(texts, [], Scoring("default", registry), TrainingHabits([]), reranked=True)
+    results = score_cases(texts, [], Scoring("default", registry), TrainingPriors([]), reranked=True)
     assert set(results.reranker_gain.values()) == {(0, 0)}
     assert results.intervals["bleu1"][0] < results.intervals["bleu1"][1]
 
@@ -104,7 +104,7 @@ def test_a_plugins_ranking_metric_has_chance_as_its_floor_and_never_wins_ties(re
     registry.add(FirstIsBest)
     cases = [RankingCase(str(n), "ab"[n % 2], ITEMS, [0.5] * 5) for n in range(10)]
     scoring = Scoring("default", registry, [FirstIsBest.Options()])
-    results = score_cases([], cases, scoring, TrainingHabits([]), reranked=False)
+    results = score_cases([], cases, scoring, TrainingPriors([]), reranked=False)
     for scores in (results.test, results.floors, results.floors_by_tag["a"]):
         assert (scores["hits"], scores["mean_rank"]) == pytest.approx((0.2, 3), rel=0.1)
     assert results.lower_is_better == ["mean_rank"]
@@ -112,9 +112,9 @@ def test_a_plugins_ranking_metric_has_chance_as_its_floor_and_never_wins_ties(re
 
 def test_the_floor_of_an_error_rate_is_its_lowest(registry):
     registry.add(LengthError)
-    habits = TrainingHabits(Example((), system(text)) for text in ["yes", "it is red", "no " * 20])
+    priors = TrainingPriors(Example((), system(text)) for text in ["yes", "it is red", "no " * 20])
     cases = [TextCase(text, "", [text], text, "") for text in ("it is blue", "it is very blue")]
-    results = score_cases(cases, [], Scoring("default", registry, [LengthError.Options()]), habits, reranked=False)
+    results = score_cases(cases, [], Scoring("default", registry, [LengthError.Options()]), priors, reranked=False)
     assert results.floors["length_error"] == 0.5
 
 

@@ -12,7 +12,7 @@ import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 import mmdialog
-from mmdialog.core.team import Team
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.training.losses import LossMeter
 from mmdialog.training.optimizers import make_optimizer
 from mmdialog_plugins.mfb import MFB
@@ -59,7 +59,7 @@ def step_on_fake_cuda(model, examples, options, monkeypatch):
     batch = model.collate(examples)
     with mode, torch.no_grad():
         losses = model(batch)
-        LossMeter(Team()).add(losses, len(examples))
+        LossMeter(ProcessGroup()).add(losses, len(examples))
         optimizer = make_optimizer(model, options, torch.float32)
         for parameter in model.parameters():
             parameter.grad = torch.ones_like(parameter)

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from mmdialog import UserError
-from mmdialog.core.team import Team
-from mmdialog.training.feeding import Feed, one_ahead
+from mmdialog.core.processes import ProcessGroup
+from mmdialog.training.feeding import BatchShare, prefetched
 from mmdialog.training.losses import LossMeter
 from tests.tiny import SMALL_AVSD, model_and_store, small_baseline
 
@@ -16,12 +16,12 @@ def test_the_next_batch_is_made_while_this_one_is_in_use():
     second_is_made = threading.Event()
 
     def upcoming():
-        yield Feed([], 1)
+        yield BatchShare([], 1)
         second_is_made.set()
-        yield Feed([], 2)
+        yield BatchShare([], 2)
         raise UserError("a bad file")
 
-    feeds = one_ahead(upcoming(), CPU)
+    feeds = prefetched(upcoming(), CPU)
     assert next(feeds).examples == 1
     assert second_is_made.wait(timeout=60)
     assert next(feeds).examples == 2
@@ -36,6 +36,6 @@ def test_a_step_never_reads_a_value_back_from_the_device(tiny_shop, recipe):
     model, store = model_and_store(recipe, [*overrides, "model.decoders.text.policy_weight=1"])
     examples = list(store.examples("train"))[:12]
     losses = model.to("meta")(model.collate(examples))
-    LossMeter(Team()).add(losses, len(examples))
+    LossMeter(ProcessGroup()).add(losses, len(examples))
     sum(loss.total for loss in losses.values()).backward()
     assert model.text.words.weight.grad.is_meta

@@ -7,24 +7,24 @@ from torch.testing import assert_close
 
 import mmdialog
 from mmdialog import UserError
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.core.team import Team
 from mmdialog.nn.tensors import load_tensors, weights_of
 from mmdialog.runs.folder import RunFolder
 from mmdialog.training.feeding import collate_share
 from mmdialog.training.loop import Trainer
-from mmdialog.training.schedule import learning_rate
+from mmdialog.training.optimizers import learning_rate
 from tests.tiny import ITEM, model_and_store
 
 
 def trainer_for(overrides, folder, **options):
     model, store = model_and_store("umd", overrides)
     options = TrainOptions(**{"precision": "fp32", "device": "cpu", "batch_size": 15} | options)
-    return Trainer(model, store.examples("train"), lambda example: example, options, RunFolder(folder), Team())
+    return Trainer(model, store.examples("train"), lambda example: example, options, RunFolder(folder), ProcessGroup())
 
 
 def take_step(trainer):
-    trainer._step(collate_share(trainer.model, list(trainer.examples)[:15], trainer.options, trainer.team))
+    trainer._step(collate_share(trainer.model, list(trainer.examples)[:15], trainer.options, trainer.processes))
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "muon"])

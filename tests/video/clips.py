@@ -27,8 +27,8 @@ def sliding_square(colour="red", way="right", seed=0, count=10, width=64, height
 def add_video(container, frames, times=None, codec="libx264rgb", rate=10):
     """Adds a track, lossless by default, and returns it with a function that gives its packets."""
     stream = container.add_stream(codec, rate, {"crf": "0"} if codec == "libx264rgb" else {})
-    stream.height, stream.width = frames[0].shape[:2]
-    stream.pix_fmt = "rgb24" if codec in ("libx264rgb", "png") else "yuv420p"
+    stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+    stream.codec_context.pix_fmt = "rgb24" if codec in ("libx264rgb", "png") else "yuv420p"
     if times is not None:
         stream.codec_context.time_base = Fraction(1, 1000)
 

@@ -1,4 +1,5 @@
 import logging
+from functools import partial
 
 import pytest
 import timm
@@ -6,8 +7,8 @@ import torch
 from click.testing import CliRunner
 from safetensors.torch import save_file
 
+from mmdialog import ExtractorFile, extract_streams, load_registry
 from mmdialog.cli import main
-from mmdialog.video.extracting import Extractors
 from tests.video.clips import write_clip
 
 
@@ -38,4 +39,5 @@ def extract(features, tmp_path_factory):
     """From a clip to its arrays."""
     out = tmp_path_factory.mktemp("features")
     features(write_clip(tmp_path_factory.mktemp("videos") / "any.mp4"), out)
-    return Extractors({file.parent.name: file for file in out.glob("*/extractor.json")}).extract
+    extractors = {each.name: ExtractorFile.of_features(each).load(load_registry()) for each in out.glob("[!.]*")}
+    return partial(extract_streams, extractors)

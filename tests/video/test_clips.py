@@ -7,8 +7,8 @@ from av.stream import Disposition
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mmdialog import UserError
-from mmdialog.video import clips
-from mmdialog.video.clips import Scaler, open_clip
+from mmdialog_plugins.video import clips
+from mmdialog_plugins.video.clips import Scaler, open_clip
 from tests.video.clips import add_tone, add_video, sliding_square, write_clip
 
 CODECS = {

@@ -7,9 +7,10 @@ import timm
 from filelock import FileLock
 
 from mmdialog import UserError
-from mmdialog.video import extracting, folder
-from mmdialog.video.appearance import appearance_settings, save_network
+from mmdialog.data import replacing
 from mmdialog_plugins.avsd.features import stream_places
+from mmdialog_plugins.video import folder, frames
+from mmdialog_plugins.video.appearance import appearance_settings, save_network
 from tests.video.clips import sliding_square, write_clip
 
 
@@ -51,13 +52,13 @@ def test_the_avsd_reader_finds_the_three_streams(features, videos, out):
 
 
 def test_an_interrupted_extraction_resumes_to_the_same_files(features, videos, out, tmp_path, monkeypatch):
-    def stop_at_the_last_file(file, rows):
+    def stop_at_the_last_file(file):
         if file.parent.name == "audio":
             raise KeyboardInterrupt
-        extracting.write_rows(file, rows)
+        return replacing(file)
 
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "write_rows", stop_at_the_last_file)
+        patch.setattr(folder, "replacing", stop_at_the_last_file)
         assert features(videos, out).exit_code == 1
     assert "1 extracted, 1 already there" in features(videos, out).stdout
     features(videos, tmp_path / "at once")
@@ -126,7 +127,7 @@ def test_two_processes_cannot_write_one_folder(features, videos, out):
     [
         (["--model", "resnet81"], "--model: timm has no model 'resnet81'. Did you mean"),
         (["--model", "test_convnext"], "these weights do not fit"),
-        (["--weights", __file__], "not a whole safetensors file"),
+        (["--weights", __file__], "is damaged"),
         (["--weights", "nowhere"], "nowhere: there is no such file"),
     ],
 )
@@ -151,5 +152,5 @@ def test_a_failed_download_names_the_way_out(tmp_path, monkeypatch):
 
 
 def test_a_missing_extra_names_its_install_line(features, videos, out, monkeypatch):
-    monkeypatch.setattr(extracting, "find_spec", lambda name: None)
+    monkeypatch.setattr(frames, "find_spec", lambda name: None)
     assert 'pip install ".[video]"' in features(videos, out).stderr

@@ -13,11 +13,16 @@ import pytest
 
 import mmdialog
 from mmdialog import UserError
-from mmdialog.video import ClipReader, reader, save_extractors
+from mmdialog.assistant import clips as reader
+from mmdialog.runs.extractors import keep_extractors
 from tests.video.clips import COLOURS, TONES, WAYS, sliding_square, write_clip
 
 STREAMS = ["appearance", "motion", "audio"]
 SCENES = list(itertools.product(COLOURS, WAYS, TONES))
+
+
+def clip_reader_for(folder, streams):
+    return reader.ClipReader(folder, streams, mmdialog.load_registry())
 
 
 @pytest.fixture
@@ -25,7 +30,7 @@ def kept(features, tmp_path):
     """The extractors of a run that was trained on the features of a.mp4."""
     features(write_clip(tmp_path / "a.mp4", hertz=440), tmp_path / "out")
     (tmp_path / "kept").mkdir()
-    save_extractors({name: str(tmp_path / "out" / name / "a.npy") for name in STREAMS}, tmp_path / "kept")
+    keep_extractors({name: str(tmp_path / "out" / name / "a.npy") for name in STREAMS}, tmp_path / "kept")
     return tmp_path / "kept"
 
 
@@ -34,19 +39,21 @@ def test_a_clip_gives_the_bytes_that_features_wrote_under_any_name_and_in_any_th
     shutil.rmtree(tmp_path / "out")
     clips = [str(shutil.copy(tmp_path / "a.mp4", tmp_path / f"upload {number}")) for number in range(4)]
     with ThreadPoolExecutor() as pool:
-        clip_reader = ClipReader(kept, STREAMS)
+        clip_reader = clip_reader_for(kept, STREAMS)
         first, *others = pool.map(clip_reader.streams, clips)
     assert {name: Path(file).read_bytes() for name, file in first.items()} == expected
     assert others == [first] * 3
 
 
 def test_only_the_streams_that_the_run_reads_and_the_clip_has_are_given(kept, tmp_path):
-    assert list(ClipReader(kept, ["motion", "audio"]).streams(str(write_clip(tmp_path / "silent.mp4")))) == ["motion"]
+    assert list(clip_reader_for(kept, ["motion", "audio"]).streams(str(write_clip(tmp_path / "silent.mp4")))) == [
+        "motion"
+    ]
 
 
 def test_the_cache_keeps_the_latest_used_and_goes_with_its_reader(kept, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "CACHED_CLIPS", 2)
-    clip_reader = ClipReader(kept, ["motion"])
+    clip_reader = clip_reader_for(kept, ["motion"])
     clips = {way: str(write_clip(tmp_path / f"{way}.mp4", sliding_square(way=way))) for way in WAYS}
     files = {way: Path(clip_reader.streams(clips[way])["motion"]) for way in ("up", "down")}
     made = files["up"].stat().st_ino
@@ -61,9 +68,9 @@ def test_the_cache_keeps_the_latest_used_and_goes_with_its_reader(kept, tmp_path
 def test_a_run_on_other_features_asks_for_them(tmp_path):
     np.save(tmp_path / "a.npy", np.ones((3, 2048)))
     (tmp_path / "kept").mkdir()
-    save_extractors({"i3d_rgb": str(tmp_path / "a.npy")}, tmp_path / "kept")
+    keep_extractors({"i3d_rgb": str(tmp_path / "a.npy")}, tmp_path / "kept")
     assert not any((tmp_path / "kept").iterdir())
-    clip_reader = ClipReader(tmp_path / "no such folder", ["i3d_rgb", "vggish"])
+    clip_reader = clip_reader_for(tmp_path / "no such folder", ["i3d_rgb", "vggish"])
     assert not clip_reader.available
     with pytest.raises(UserError, match=r"cannot take a raw clip.*\n.*\.npy.*i3d_rgb, vggish"):
         clip_reader.streams("a.mp4")
@@ -83,12 +90,15 @@ def test_a_strangers_settings_can_name_nothing_but_a_timm_model(kept, tmp_path, 
     saved = json.loads((kept / "appearance.json").read_text())
     (kept / "appearance.json").write_text(json.dumps(saved | {"settings": saved["settings"] | change}))
     with pytest.raises(UserError, match=message):
-        ClipReader(kept, STREAMS).streams(str(tmp_path / "a.mp4"))
+        clip_reader_for(kept, STREAMS).streams(str(tmp_path / "a.mp4"))
 
 
 @pytest.mark.slow
 def test_importing_the_package_needs_no_pyav():
-    subprocess.run([sys.executable, "-c", "import sys, mmdialog.video; assert 'av' not in sys.modules"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", "import sys, mmdialog; mmdialog.load_registry(); assert 'av' not in sys.modules"],
+        check=True,
+    )
 
 
 def exchanges(colour, way, tone):

@@ -9,8 +9,8 @@ from PIL import Image
 from safetensors.torch import save_file
 from torch.nn.functional import interpolate
 
-from mmdialog.video.audio import SAMPLE_RATE, audio_rows
-from mmdialog.video.motion import optical_flow
+from mmdialog_plugins.video.audio import SAMPLE_RATE, audio_rows
+from mmdialog_plugins.video.motion import optical_flow
 from tests.video.clips import WAYS, sliding_square, write_clip
 
 

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from mmdialog.cli import main
-from mmdialog.pipeline.judging.folder import claim
-from mmdialog.pipeline.judging.sampling import draw_sample
+from mmdialog.judging.folder import claim
+from mmdialog.judging.sampling import draw_sample
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mmdialog.core.errors import UserError
-from mmdialog.pipeline.judging.folder import JudgingFolder, claim
-from mmdialog.pipeline.judging.records import FACTORS
-from mmdialog.pipeline.judging.sampling import draw_sample
+from mmdialog.judging.folder import JudgingFolder, claim
+from mmdialog.judging.records import FACTORS
+from mmdialog.judging.sampling import draw_sample
 
 WINS, TIES = dict.fromkeys(FACTORS, "win"), dict.fromkeys(FACTORS, "tie")
 

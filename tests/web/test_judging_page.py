@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect
 
-from mmdialog.pipeline.judging.records import FACTORS
+from mmdialog.judging.records import FACTORS
 from mmdialog.web.judging import judging_app
 from mmdialog.web.server import listen, url_of
 

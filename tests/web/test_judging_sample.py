@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from mmdialog.core.errors import UserError
-from mmdialog.pipeline.judging.folder import default_folder
-from mmdialog.pipeline.judging.sampling import draw_sample
+from mmdialog.judging.folder import default_folder
+from mmdialog.judging.sampling import draw_sample
 
 
 def test_the_seed_fixes_the_sample_in_either_order_of_the_runs(runs, registry):

@@ -5,8 +5,8 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 
-from mmdialog.pipeline.judging.folder import JudgingFolder
-from mmdialog.pipeline.judging.records import FACTORS
+from mmdialog.judging.folder import JudgingFolder
+from mmdialog.judging.records import FACTORS
 from mmdialog.web.judging import judging_app
 
 WINS = dict.fromkeys(FACTORS, "win")

@@ -91,8 +91,8 @@ class ImageFeatures(Encoder):
         if self.classify is None or not self.training:
             return Encoded(vectors)
         weighted = self.options.supervision * table.labels
-        surprise = -(weighted * self.classify(vectors).float().log_softmax(dim=-1)).sum()
-        return Encoded(vectors, losses={"taxonomy": Loss(surprise, weighted.sum())})
+        cross_entropy = -(weighted * self.classify(vectors).float().log_softmax(dim=-1)).sum()
+        return Encoded(vectors, losses={"taxonomy": Loss(cross_entropy, weighted.sum())})
 
     def _has_photo(self, item: Item) -> bool:
         return bool(item.photo) if self.backbone else item.id in self._annoy.rows

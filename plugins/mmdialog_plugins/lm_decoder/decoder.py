@@ -21,16 +21,16 @@ from mmdialog import (
     TextDecoder,
     UserError,
 )
-from mmdialog.nn import surprise
+from mmdialog.nn import cross_entropy
 from mmdialog_plugins.lm_decoder.attention import TreeAttention
 from mmdialog_plugins.lm_decoder.loading import load_model
 from mmdialog_plugins.lm_decoder.network import Network
 from mmdialog_plugins.lm_decoder.packing import Pack, grow_trees, pack
 from mmdialog_plugins.lm_decoder.prompts import Prompts, Tokeniser
-from mmdialog_plugins.lm_decoder.search import Openings, collate_openings, search
+from mmdialog_plugins.lm_decoder.search import PromptBatch, collate_prompts, search
 
 
-class Lesson(NamedTuple):
+class PackedBatch(NamedTuple):
     """A pack, and the target tokens in it."""
 
     pack: Pack
@@ -43,7 +43,7 @@ class Lesson(NamedTuple):
 
 
 class Replies(NamedTuple):
-    lessons: list[Lesson]
+    batches: list[PackedBatch]
     unread: Tensor
     """(replies,): how many of each one's tokens were left out."""
 
@@ -103,17 +103,17 @@ class LmDecoder(TextDecoder):
     def prepare(self, corpus: Corpus) -> None:
         corpus.cache_fit([self.options.as_data(), self._saved["tokenizer"]], self._count_cuts)
 
-    def collate(self, examples: Sequence[Example]) -> Replies | Openings:
+    def collate(self, examples: Sequence[Example]) -> Replies | PromptBatch:
         prompts = [self._prompt(example, row) for row, example in enumerate(examples)]
         if not any(example.target for example in examples):
-            return collate_openings(prompts)
+            return collate_prompts(prompts)
         wholes = [self.prompts.reply(example.target.text if example.target else "") for example in examples]
         learned = self.options.max_reply_tokens + 1
         targets = [
             whole[: learned if self.training else int(min(len(whole), self.network.max_tokens - len(prompt) + 1))]
             for prompt, whole in zip(prompts, wholes, strict=True)
         ]
-        lessons = []
+        batches = []
         for trees in grow_trees([prompt + target[:-1] for prompt, target in zip(prompts, targets, strict=True)]):
             tokens: list[tuple[int, int, int, int]] = []
             start = 0
@@ -122,22 +122,22 @@ class LmDecoder(TextDecoder):
                     pairs = enumerate(zip(path[-len(targets[row]) :], targets[row], strict=True))
                     tokens += [(start + node, token, row, place < learned) for place, (node, token) in pairs]
                 start += len(tree.tokens)
-            lessons.append(Lesson(pack(trees), *torch.tensor(tokens).T.contiguous()))
-        return Replies(lessons, torch.tensor([len(whole) - len(targets[row]) for row, whole in enumerate(wholes)]))
+            batches.append(PackedBatch(pack(trees), *torch.tensor(tokens).T.contiguous()))
+        return Replies(batches, torch.tensor([len(whole) - len(targets[row]) for row, whole in enumerate(wholes)]))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
-        learned = torch.cat([lesson.is_learned for lesson in collated.lessons])
+        learned = torch.cat([batch.is_learned for batch in collated.batches])
         return {"text": Loss((self._cross_entropies(memory, collated) * learned).sum(), learned.sum())}
 
     def log_prob(self, memory: Memory, collated: Replies) -> Tensor:
         by_token = self._cross_entropies(memory, collated)
-        replies = torch.cat([lesson.reply_of_token for lesson in collated.lessons])
+        replies = torch.cat([batch.reply_of_token for batch in collated.batches])
         # A token beyond the model's window counts as a blind guess.
         guessed = collated.unread.to(by_token.dtype) * math.log(self.network.vocabulary_size)
         return -guessed.index_add(0, replies, by_token)
 
     def generate(
-        self, memory: Memory, collated: Openings, options: DecodeOptions, n_best: int
+        self, memory: Memory, collated: PromptBatch, options: DecodeOptions, n_best: int
     ) -> list[list[Hypothesis]]:
         tokeniser = self.tokeniser
         options = options.model_copy(update={"max_length": min(options.max_length, self.options.max_reply_tokens)})
@@ -155,9 +155,9 @@ class LmDecoder(TextDecoder):
 
     def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:
         soft, by_token = self._soft(memory), []
-        for packed, read, following, *_ in collated.lessons:
+        for packed, read, following, *_ in collated.batches:
             logits = self.network(packed.tokens, packed.positions, TreeAttention(packed.masks()), soft, read)
-            by_token.append(surprise(logits, following))
+            by_token.append(cross_entropy(logits, following))
         return torch.cat(by_token)
 
     def _prompt(self, example: Example, row: int) -> list[int]:

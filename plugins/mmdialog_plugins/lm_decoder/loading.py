@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from mmdialog import Setup, UserError
-from mmdialog.nn import hub_answers
+from mmdialog.nn import hub_is_reachable
 
 
 def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
@@ -66,7 +66,7 @@ def _on_hub_or_cached(name: str, place: str) -> str:
     """The name if the hub answers, or else the cached folder."""
     from huggingface_hub import hf_hub_download
 
-    if hub_answers(name):
+    if hub_is_reachable(name):
         return name
     with suppress(OSError, ValueError):
         return str(Path(hf_hub_download(name, "config.json", local_files_only=True)).parent)

@@ -17,7 +17,7 @@ from mmdialog_plugins.lm_decoder.network import Network
 from mmdialog_plugins.lm_decoder.packing import Pack, grow_trees, pack
 
 
-class Openings(NamedTuple):
+class PromptBatch(NamedTuple):
     """Prompts to continue. The rows are in the order of their trees."""
 
     packs: list[Pack]
@@ -30,14 +30,14 @@ class Openings(NamedTuple):
     """The row of each prompt as given."""
 
 
-def collate_openings(prompts: Sequence[list[int]]) -> Openings:
+def collate_prompts(prompts: Sequence[list[int]]) -> PromptBatch:
     groups = grow_trees([prompt[:-1] for prompt in prompts])
     trees = [tree for group in groups for tree in group]
     members = [(number, *member) for number, tree in enumerate(trees) for member in tree.paths.items()]
     visible = torch.zeros(len(prompts), max(len(tree.tokens) for tree in trees), dtype=torch.bool)
     for row, (_, _, path) in enumerate(members):
         visible[row, path] = True
-    return Openings(
+    return PromptBatch(
         list(map(pack, groups)),
         torch.tensor([prompts[prompt][-1] for _, prompt, _ in members]),
         torch.tensor([tree for tree, _, _ in members]),
@@ -48,7 +48,7 @@ def collate_openings(prompts: Sequence[list[int]]) -> Openings:
 
 def search(
     network: Network,
-    openings: Openings,
+    batch: PromptBatch,
     soft: Tensor | None,
     end: int,
     banned: Sequence[int],
@@ -56,13 +56,13 @@ def search(
     n_best: int,
 ) -> list[list[tuple[list[int], float]]]:
     """What `beam_search` finds for each prompt."""
-    filled = [size for each in openings.packs for size in each.sizes]
-    prompts = openings.tree.bincount().tolist()
+    filled = [size for each in batch.packs for size in each.sizes]
+    prompts = batch.tree.bincount().tolist()
     room = [size + count * (1 + options.beam * options.max_length) for size, count in zip(filled, prompts, strict=True)]
     starts = [0, *accumulate(room)]
     cache = Cache(starts.pop())
     upcoming = iter(starts)
-    for each in openings.packs:
+    for each in batch.packs:
         trees = TreeAttention(each.masks(), cache, list(islice(upcoming, len(each.sizes))))
         network(each.tokens, each.positions, trees, soft, read=each.tokens.new_zeros(1))
 
@@ -78,6 +78,6 @@ def search(
         logits = network(tokens, positions, TreeAttention(masks, cache, [starts[number] for number in live]))
         return logits.log_softmax(dim=-1, dtype=torch.float32), (tree, positions + 1, visible)
 
-    visible = torch.nn.functional.pad(openings.visible, (0, max(room) - openings.visible.shape[1]))
-    found = beam_search(step, openings.last, (openings.tree, visible.sum(dim=1), visible), end, banned, options, n_best)
-    return [found[row] for row in openings.rows]
+    visible = torch.nn.functional.pad(batch.visible, (0, max(room) - batch.visible.shape[1]))
+    found = beam_search(step, batch.last, (batch.tree, visible.sum(dim=1), visible), end, banned, options, n_best)
+    return [found[row] for row in batch.rows]

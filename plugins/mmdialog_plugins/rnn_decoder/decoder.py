@@ -23,13 +23,13 @@ from mmdialog.nn import (
     as_table,
     attend,
     beam_search,
+    cross_entropy,
     groups_by_length,
     make_rnn,
     pad_ids,
     run_rnn,
-    surprise,
 )
-from mmdialog_plugins.rnn_decoder.policy import shortfall
+from mmdialog_plugins.rnn_decoder.policy import policy_loss
 
 
 class Group(NamedTuple):
@@ -121,7 +121,7 @@ class RnnDecoder(TextDecoder):
         learned = collated.is_learned
         losses = {"text": Loss((self._cross_entropies(memory, collated) * learned).sum(), learned.sum())}
         if weight := self.policy_weight:
-            missed = shortfall(self._step, self._start(memory), collated.words, sample=self.training)
+            missed = policy_loss(self._step, self._start(memory), collated.words, sample=self.training)
             losses["policy"] = Loss(weight * missed, weight * len(collated.words))
         return losses
 
@@ -139,7 +139,7 @@ class RnnDecoder(TextDecoder):
     def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:
         start = self._start(memory)
         real = torch.cat([self._real_states(group, start) for group in collated.groups])
-        return surprise(self.logits(self.dropout(real)), collated.following)
+        return cross_entropy(self.logits(self.dropout(real)), collated.following)
 
     def _start(self, memory: Memory) -> State:
         """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask."""

@@ -8,7 +8,7 @@ from mmdialog.nn import END, PAD, START, UNKNOWN, State, Step
 SAMPLES = 2
 
 
-def shortfall(step: Step, state: State, references: Tensor, sample: bool) -> Tensor:
+def policy_loss(step: Step, state: State, references: Tensor, sample: bool) -> Tensor:
     """1 - reward, summed over the replies. `references` is (replies, words), padded.
 
     With `sample`, each reply is drawn SAMPLES times, and the result has REINFORCE's gradient: a draw's

@@ -72,7 +72,7 @@ class ShopReader(Reader):
     def _products(self) -> list[Item]:
         options = self.options
         return (
-            list(read_catalog(options.catalog, self.findings))
+            list(read_catalog(options.catalog, self.findings, self.registry))
             if options.catalog
             else garments(options.products, options.seed)
         )

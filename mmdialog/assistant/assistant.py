@@ -1,0 +1,214 @@
+"""Answers dialogs: understand, find, then write. Testing, every command and Python all come through here."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from mmdialog.assistant.clips import ClipReader
+from mmdialog.assistant.search import CatalogSearch, Found
+from mmdialog.assistant.steps import Parser, Resources, Writer
+from mmdialog.assistant.trained_model import Query, TrainedModel
+from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
+from mmdialog.core.dialog import Dialog, Example, Turn, next_reply
+from mmdialog.core.errors import UserError, describe
+from mmdialog.core.options import Block
+from mmdialog.core.plugin_loading import load_registry
+from mmdialog.core.recipe import AssistantOptions, ModelOptions
+from mmdialog.core.registry import Registry
+from mmdialog.core.request import Request
+from mmdialog.data.catalog import Catalog
+from mmdialog.data.examples import batched
+from mmdialog.data.streams import check_stream
+from mmdialog.model.skeleton import DialogModel
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ScoredItem:
+    id: str
+    score: float
+    title: str = ""
+    price: str = ""
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    items: list[ScoredItem]
+    """Best first."""
+    hypotheses: list[Hypothesis] = field(default_factory=list, repr=False)
+    """The decoder's own list, best first, before any reranking. Empty where a writer did not use the decoder."""
+    request: Request = field(default_factory=Request, repr=False)
+    """What was understood."""
+
+    def as_data(self) -> dict[str, Any]:
+        items = [{key: value for key, value in asdict(item).items() if value != ""} for item in self.items]
+        return {"text": self.text, "items": items}
+
+
+class TestReply(NamedTuple):
+    served: Reply
+    found: list[str]
+    """The ids that the search found: those served, and then the next best."""
+    scored: Reply
+    """What the papers' protocols score: the decoder's own words, and the given candidates in order."""
+
+
+@dataclass(frozen=True)
+class Accepts:
+    """What a dialog may bring, besides the words of its turns."""
+
+    photos: bool
+    clips: bool
+    texts: tuple[str, ...]
+    streams: tuple[str, ...]
+
+
+def with_default_steps(steps: AssistantOptions, model: ModelOptions | None, registry: Registry) -> AssistantOptions:
+    def default(kind: str, name: str) -> Block:
+        return registry.find(kind, name).Options(type=name)
+
+    defaults = {"parser": default("parser", "last_turn"), "writer": default("writer", "decoder" if model else "facts")}
+    if model and model.decoders.items:
+        defaults["retriever"] = default("retriever", "ranker")
+    return steps.model_copy(update={key: each for key, each in defaults.items() if not getattr(steps, key)})
+
+
+class Assistant:
+    def __init__(
+        self,
+        model: DialogModel | None,
+        catalog: Catalog,
+        options: DecodeOptions,
+        reranker: Reranker | None = None,
+        clips: ClipReader | None = None,
+        *,
+        steps: AssistantOptions | None = None,
+        registry: Registry | None = None,
+        assets: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`steps` is a recipe's `assistant`. The registry and the assets default to the model's."""
+        self.model, self.catalog, self.options, self.reranker, self._clips = model, catalog, options, reranker, clips
+        self._trained = TrainedModel(model, options, reranker) if model else None
+        self._sources = list(model.sources()) if model else []
+        registry = registry or (model.registry if model else load_registry())
+        resources = Resources(registry, catalog, options, assets or (model.assets if model else {}), self._trained)
+        steps = with_default_steps(steps or AssistantOptions(), model.options if model else None, registry)
+        assert steps.parser and steps.writer
+        self.parser: Parser = resources.build(steps.parser)
+        self.search = CatalogSearch(resources.build(steps.retriever)) if steps.retriever else None
+        self.writer: Writer = resources.build(steps.writer)
+
+    @property
+    def accepts(self) -> Accepts:
+        slots = self.model.utterance.slots if self.model and self.model.utterance else []
+        return Accepts(
+            photos=any(slot.encoder.reads == "item" for slot in slots)
+            or bool(self.search and self.search.retriever.reads_photos),
+            clips=bool(self._clips and self._clips.available),
+            texts=tuple(dict.fromkeys(each.name for each in self._sources if each.kind == "text")),
+            streams=tuple(dict.fromkeys(each.name for each in self._sources if each.kind == "stream")),
+        )
+
+    def reply(
+        self,
+        turns: Sequence[Turn | Mapping[str, Any]],
+        *,
+        texts: Mapping[str, str] | None = None,
+        streams: Mapping[str, str | os.PathLike[str]] | None = None,
+        clip: str | os.PathLike[str] | None = None,
+    ) -> Reply:
+        """Answer the last user turn. `texts`, `streams` and a video `clip` ground the dialog, as in a JSONL file."""
+        try:
+            dialog = Dialog.model_validate({"turns": turns, "texts": texts, "streams": streams, "clip": clip})
+        except ValidationError as error:
+            raise UserError(describe(error)) from None
+        return self.reply_to([dialog.relative_to(".")])[0]
+
+    def reply_to(self, dialogs: Sequence[Dialog]) -> list[Reply]:
+        """Answer the last user turn of each dialog."""
+        return self.answer([self.example_for(dialog) for dialog in dialogs])
+
+    def example_for(self, dialog: Dialog) -> Example:
+        """The checked example that answers the dialog's last user turn, with any clip turned into streams."""
+        if dialog.clip:
+            if not self._clips or not self.accepts.streams:
+                raise UserError("This model was not trained on video, so it cannot use a clip.")
+            dialog = dialog.model_copy(update={"streams": self._clips.streams(dialog.clip) | dialog.streams})
+        example = next_reply(dialog, self.catalog)
+        self._check(example)
+        return example
+
+    def answer(self, examples: Sequence[Example], candidates: Sequence[Sequence[str]] | None = None) -> list[Reply]:
+        """A reply for each example, in one batch. With `candidates`, those are ranked, and the decoder writes."""
+        queries = self._understand(examples)
+        if candidates is not None:
+            return self._by_protocol(queries, candidates)
+        return self._write(queries, self._find(queries, self.options.items))
+
+    def test(self, examples: Sequence[Example], candidates: Sequence[Sequence[str]], depth: int) -> list[TestReply]:
+        """Both kinds of answer, and the first `depth` products of the search, from one reading of each dialog."""
+        queries = self._understand(examples)
+        scored, found = self._by_protocol(queries, candidates), self._find(queries, depth)
+        served = self._write(queries, [each[: self.options.items] for each in found])
+        if not self.model:
+            scored = [Reply(words.text, ranked.items) for words, ranked in zip(served, scored, strict=True)]
+        return list(map(TestReply, served, ([product.id for product, _ in each] for each in found), scored))
+
+    def log_probs(self, examples: Sequence[Example]) -> list[float]:
+        """The log-probability of each example's target text."""
+        assert self._trained and self.model and self.model.text
+        scores: list[float] = []
+        with self._trained.computing():
+            for batch in batched(examples, self.options.batch_size):
+                collated = self.model.on_device(self.model.text.collate(batch))
+                scores += self.model.text.log_prob(self.model.remember(batch), collated).tolist()
+        return scores
+
+    def _understand(self, examples: Sequence[Example]) -> list[Query]:
+        examples = [example.without_target() for example in examples]
+        if self._trained:
+            self._trained.begin(examples)
+        return [Query(example, self.parser.parse(example), row) for row, example in enumerate(examples)]
+
+    def _find(self, queries: Sequence[Query], count: int) -> list[Found]:
+        found = self.search.find(queries, count) if self.search else [[] for _ in queries]
+        for query, products in zip(queries, found, strict=True):
+            if sign := {"cheapest": 1, "dearest": -1}.get(query.request.order):
+                shown = slice(self.options.items)
+                products[shown] = sorted(
+                    products[shown], key=lambda p: (p[0].amount is None, sign * (p[0].amount or 0))
+                )
+        return found
+
+    def _write(self, queries: Sequence[Query], found: Sequence[Found]) -> list[Reply]:
+        texts = self.writer.write(queries, [[product for product, _ in each] for each in found])
+        return list(map(self._reply, queries, texts, found))
+
+    def _by_protocol(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[Reply]:
+        texts = [each.text for each in self._trained.decode(queries)] if self._trained else [""] * len(queries)
+        ranked = self.search.rank(queries, candidates) if self.search else [[] for _ in queries]
+        return list(map(self._reply, queries, texts, ranked))
+
+    def _reply(self, query: Query, text: str, found: Found) -> Reply:
+        items = [ScoredItem(item.id, score, item.title, item.price, item.link) for item, score in found]
+        return Reply(text, items, self._trained.hypotheses(query) if self._trained else [], query.request)
+
+    def _check(self, example: Example) -> None:
+        name = f"Dialog {example.dialog_id}" if example.dialog_id else "The dialog"
+        if not any(turn.text or turn.images or turn.items for turn in example.turns):
+            raise UserError(f"{name} has nothing to answer. Give it a user turn with a text, a photo or an item.")
+        if unknown := [each for turn in example.turns for each in turn.items if each not in self.catalog]:
+            logger.warning("%s names items that the catalog lacks: %s.", name, ", ".join(unknown[:3]))
+        given = {"text": example.texts, "stream": example.streams}
+        for kind, source, _ in self._sources:
+            if source not in given[kind]:
+                logger.warning("%s has no '%s' %s, which the model was trained with.", name, source, kind)
+            elif kind == "stream":
+                check_stream(example.streams[source])

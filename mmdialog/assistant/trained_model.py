@@ -1,0 +1,80 @@
+"""A trained model as the steps use it. It encodes and decodes each dialog of a batch once, whichever steps ask."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
+from mmdialog.core.dialog import Example
+from mmdialog.core.encoded import Memory
+from mmdialog.core.request import Request
+from mmdialog.model.devices import DTYPES, memory_advice, pick_precision
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.precision import evaluating, inference
+
+
+@dataclass(frozen=True)
+class Query:
+    """One reply in the making."""
+
+    example: Example
+    """The dialog so far. It never has the true reply."""
+    request: Request
+    row: int = 0
+    """Its place in the batch."""
+
+
+class Decoded(NamedTuple):
+    text: str
+    hypotheses: list[Hypothesis]
+    """Best first, before any reranking."""
+
+
+class TrainedModel:
+    def __init__(self, module: DialogModel, options: DecodeOptions, reranker: Reranker | None) -> None:
+        self.module, self._options, self._reranker = module, options, reranker
+        self._dtype = DTYPES[pick_precision(options.precision, module.device, module)]
+        self._examples: Sequence[Example] = ()
+        self._memory: Memory | None = None
+        self._decoded: dict[int, Decoded] = {}
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """Without gradients, in evaluation mode, and in `decode.precision`."""
+        advice = memory_advice("Lower decode.batch_size.")
+        with advice, evaluating(self.module), inference(self.module.device, self._dtype):
+            yield
+
+    def begin(self, examples: Sequence[Example]) -> None:
+        """Forget the last batch."""
+        self._examples, self._memory, self._decoded = examples, None, {}
+
+    def memory(self, queries: Sequence[Query]) -> Memory:
+        """What the decoders read, with a row for each query. Call it within `computing`."""
+        if self._memory is None:
+            self._memory = self.module.remember(self._examples)
+        if (rows := [query.row for query in queries]) == list(range(len(self._examples))):
+            return self._memory
+        index = torch.tensor(rows, device=self.module.device)
+        return {name: encoded.select(index) for name, encoded in self._memory.items()}
+
+    def decode(self, queries: Sequence[Query]) -> list[Decoded]:
+        """The text decoder's own words, after any reranking."""
+        if (decoder := self.module.text) and (new := [each for each in queries if each.row not in self._decoded]):
+            examples, reranking = [query.example for query in new], self.module.options.reranker
+            with self.computing():
+                collated = self.module.on_device(decoder.collate(examples))
+                lists = decoder.generate(
+                    self.memory(new), collated, self._options, reranking.n_best if reranking else 1
+                )
+            best = self._reranker.rerank(examples, lists) if self._reranker else lists
+            for query, ranked, hypotheses in zip(new, best, lists, strict=True):
+                self._decoded[query.row] = Decoded(ranked[0].text if ranked else "", hypotheses)
+        return [self._decoded.get(query.row, Decoded("", [])) for query in queries]
+
+    def hypotheses(self, query: Query) -> list[Hypothesis]:
+        """Empty unless a step has asked for the decoder's words."""
+        return self._decoded[query.row].hypotheses if query.row in self._decoded else []

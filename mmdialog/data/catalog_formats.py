@@ -1,0 +1,73 @@
+"""Reads a catalog file through the plugin for its format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from mmdialog.core.dialog import Item
+from mmdialog.core.errors import UserError
+from mmdialog.core.findings import Findings
+from mmdialog.core.options import Block, Component
+from mmdialog.core.plugin_loading import load_registry
+from mmdialog.core.registry import Registry
+from mmdialog.data.catalog_options import CatalogOptions
+from mmdialog.data.catalog_photos import PhotoFinder
+
+
+class CatalogFormat(Component, ABC):
+    """Recognises one kind of product file, and reads it."""
+
+    class Options(Block):
+        kind = "catalog_format"
+
+    reads_columns: ClassVar[bool] = False
+    """Whether the recipe says which column means what. Otherwise the format knows."""
+
+    def __init__(self, options: Options) -> None:
+        self.name = options.type
+
+    @abstractmethod
+    def recognises(self, catalog: CatalogOptions) -> bool:
+        """Whether `catalog.path` is certainly of this format. It is asked about every file, so it must not raise."""
+
+    @abstractmethod
+    def products(self, catalog: CatalogOptions, findings: Findings) -> Iterable[Item]:
+        """Those on offer, with distinct ids. A `photo` is a URL, or a file's name as the catalog gives it."""
+
+
+def format_of(catalog: CatalogOptions, registry: Registry) -> CatalogFormat:
+    """The format that recognises the file, or else the stated one. Misread, an export would offer hidden products."""
+    formats: dict[str, CatalogFormat] = {
+        name: registry.build(registry.find("catalog_format", name).Options(type=name))
+        for name in [catalog.format, *registry.names("catalog_format")]
+    }
+    claims = [name for name, each in formats.items() if each.recognises(catalog)] or [catalog.format]
+    if len(claims) > 1 and catalog.format not in claims:
+        raise UserError(f"{catalog.path} could be of the format {' or '.join(claims)}. Set data.catalog.format.")
+    return formats[claims[0]]
+
+
+def read_catalog(
+    options: CatalogOptions,
+    findings: Findings | None = None,
+    registry: Registry | None = None,
+    photos: PhotoFinder | None = None,
+) -> Iterator[Item]:
+    """The products on offer, in order. What is left out or still to fetch goes into `findings`."""
+    findings, photos = findings or Findings(), photos or PhotoFinder(options)
+    chosen, product = format_of(options, registry or load_registry()), None
+    if chosen.name != options.format:
+        keys = "" if chosen.reads_columns else ", ".join(options.stated_column_keys())
+        unused = f" These keys of data.catalog are not used: {keys}." if keys else ""
+        findings.note(f"{options.path.name} is a {chosen.name} export, and is read as one.{unused}")
+    # Without a column of photos, a product that names none may have one under its id.
+    unnamed = "" if chosen.reads_columns and options.photo else None
+    own = Findings()
+    for product in chosen.products(options, own):
+        photo = photos.find(product.id, product.photo or unnamed)
+        yield product if photo == product.photo else replace(product, photo=photo)
+    findings.include(own)
+    if product is None:
+        raise UserError("\n".join([f"{options.path}: there are no products to offer below the header.", *own.lines()]))
+    photos.conclude(findings, product.id)

@@ -1,0 +1,185 @@
+"""Tests a trained model, and writes its predictions, scores and report."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self, TypeVar
+
+from mmdialog.assistant.assistant import Assistant, TestReply
+from mmdialog.assistant.loading import open_assistant, saved_recipe
+from mmdialog.core.dialog import Example
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import read_json, write_json
+from mmdialog.core.findings import Findings
+from mmdialog.core.plugin_loading import load_registry
+from mmdialog.core.processes import ProcessGroup
+from mmdialog.core.progress import progress
+from mmdialog.core.recipe_loading import Overrides
+from mmdialog.core.registry import Registry
+from mmdialog.data.cache import digest
+from mmdialog.data.preparing import refuse_shared_subjects
+from mmdialog.experiments.controls import shuffled
+from mmdialog.experiments.cuts import count_cuts_in_store
+from mmdialog.experiments.job import Job, prepare_job
+from mmdialog.experiments.reporting import write_report
+from mmdialog.model.allocator import reusing_memory
+from mmdialog.reports.cases import Case
+from mmdialog.runs.claiming import locked, refuse_links
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.predictions import Prediction, write_predictions
+from mmdialog.scoring.floors import TrainingPriors
+from mmdialog.scoring.results import RankingCase, Results, SearchCase, TextCase, score_cases
+
+logger = logging.getLogger(__name__)
+_EXAMPLES_BEHIND_FLOORS = 200_000
+Answered = TypeVar("Answered")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    metrics: Results
+
+    def after_warning(self) -> Self:
+        """Logs the run's warnings, for a program that does not print its scores."""
+        for warning in self.metrics.warnings:
+            logger.warning("%s: %s", self.folder, warning)
+        return self
+
+
+def evaluate(
+    folder: str | Path,
+    overrides: Overrides = (),
+    out: str | Path | None = None,
+    *,
+    registry: Registry | None = None,
+    trust_metric_code: bool = False,
+) -> Outcome:
+    """Test a run again, with other `data`, `assistant`, `decode` or `test` settings. Its own results stay."""
+    registry = registry or load_registry()
+    run = RunFolder(Path(folder))
+    recipe = saved_recipe(run, overrides, ("data", "assistant", "decode", "test"), registry)
+    job = prepare_job(recipe, registry, trust_metric_code)
+    job.require_splits("test")
+    manifest = job.store.manifest
+    refuse_shared_subjects(set(run.info().training_subjects), manifest.subjects["test"], "test")
+    assistant = open_assistant(run, recipe, registry, job.store)
+    count_cuts_in_store(assistant.model, job.store)
+    name = digest([recipe.as_data(), job.fingerprints(), run.history() if recipe.model else []])[:8]
+    target = RunFolder(Path(out) if out else run.path / "evaluations" / name)
+    if out and job.processes.on_main(lambda: target.path.exists() and any(target.path.iterdir())):
+        raise UserError(f"{out} is not empty. Choose an empty or new folder for --out.")
+    if not out:
+        job.processes.on_main(lambda: refuse_links(run.path))
+    with ExitStack() as held:
+        job.processes.on_main(lambda: held.enter_context(locked(target.path)))
+        job.processes.on_main(lambda: target.write_recipe(recipe))
+        return score_test_split(job, assistant, run, target, {})
+
+
+def score_test_split(
+    job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float]
+) -> Outcome:
+    recipe, protocol = job.recipe, job.scoring.protocol
+    split = job.store.examples("test")
+    examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
+    candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
+    asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
+    started = time.perf_counter()
+    test = partial(assistant.test, depth=job.scoring.search_depth)
+    replies = answer_all(test, asked, candidates, recipe.decode.batch_size, "Testing", job.processes)
+    timing = {**timing, "replies_per_second": len(replies) / (time.perf_counter() - started)}
+
+    def record() -> Results:
+        results = _score(job, examples, candidates, replies)
+        results.timing, results.notes = timing, _notes(job)
+        if recipe.reranker:
+            results.reranker = read_json(run.reranker_file)
+        pairs = list(zip(examples, replies, strict=True))
+        write_predictions(out, (_prediction(job, *pair) for pair in pairs))
+        job.registry.build(recipe.data, Findings()).write(
+            {each.id: reply.scored.text for each, reply in pairs}, out.path
+        )
+        cases = [
+            Case(example.id, seen, reply.scored, references_of(example) if recipe.scores_texts else ())
+            for example, seen, reply in zip(examples, asked, replies, strict=True)
+        ]
+        write_report(assistant, cases, results, protocol, run, out)
+        write_json(out.metrics_file, results.model_dump())
+        return results
+
+    return Outcome(out.path, job.processes.on_main(record))
+
+
+def answer_all(
+    answer: Callable[[Sequence[Example], Sequence[Sequence[str]]], list[Answered]],
+    examples: Sequence[Example],
+    candidates: Sequence[Sequence[str]],
+    size: int,
+    label: str,
+    processes: ProcessGroup,
+) -> list[Answered]:
+    """Processes share out whole batches of this `size`, so each example is answered as a lone process would."""
+    starts, replies = processes.share(range(0, len(examples), size)), []
+    with progress(label, len(starts)) as advance, reusing_memory():
+        for start in starts:
+            replies += answer(examples[start : start + size], candidates[start : start + size])
+            advance(1)
+    return [reply for share in processes.gather(replies) for reply in share]
+
+
+def _notes(job: Job) -> list[str]:
+    notes = job.store.findings.lines()
+    splits = job.store.manifest.splits
+    if not splits["test"].replies:
+        notes.append("Nothing was scored, as data.test names no dialogs.")
+    elif not splits["train"].dialogs:
+        notes.append("Text floors come from the training replies, and data.train names none.")
+    if what := job.recipe.test.shuffle:
+        notes.append(f"This is a control: {what} were shuffled between the test examples.")
+    return notes
+
+
+def references_of(example: Example) -> tuple[str, ...]:
+    assert example.target
+    return example.target.truths()
+
+
+def _grades(job: Job, example: Example) -> dict[str, float]:
+    """What a search should find. Users get one only in answer to a turn of their own."""
+    assert example.target
+    is_asked = bool(example.turns) and example.turns[-1].speaker == "user"
+    return example.target.grades() if is_asked and job.recipe.searches and len(job.store.catalog) else {}
+
+
+def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]], replies: list[TestReply]) -> Results:
+    texts, rankings, searches = [], [], []
+    for example, ids, (_, found, reply) in zip(examples, candidates, replies, strict=True):
+        assert example.target
+        case = example.dialog_id, example.target.tag
+        if job.recipe.scores_texts and (references := references_of(example)):
+            texts.append(TextCase(*case, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
+        if scores := {item.id: item.score for item in reply.items}:
+            rankings.append(RankingCase(*case, [example.product(each) for each in ids], [scores[each] for each in ids]))
+        if grades := _grades(job, example):
+            searches.append(SearchCase(*case, grades, found))
+    priors = TrainingPriors(job.store.examples("train").at_most(_EXAMPLES_BEHIND_FLOORS))
+    return score_cases(texts, rankings, job.scoring, priors, job.recipe.reranker is not None, searches)
+
+
+def _prediction(job: Job, example: Example, reply: TestReply) -> Prediction:
+    assert example.target
+    return Prediction(
+        id=example.id,
+        **reply.scored.as_data(),
+        tag=example.target.tag,
+        references=list(references_of(example)),
+        right_items=list(example.target.items),
+        served_text=None if reply.served.text == reply.scored.text else reply.served.text,
+        found=reply.found,
+        relevance=_grades(job, example),
+    )

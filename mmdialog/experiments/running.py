@@ -1,0 +1,168 @@
+"""`run`: prepare, train, test, report. Each stage that is already done is picked up, not repeated."""
+
+import gc
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from mmdialog.assistant.assistant import with_default_steps
+from mmdialog.assistant.example_prompts import save_example_prompts
+from mmdialog.assistant.loading import open_assistant, open_log_probs
+from mmdialog.assistant.steps import Retriever
+from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
+from mmdialog.core.errors import UserError
+from mmdialog.core.files import write_json
+from mmdialog.core.plugin_loading import load_registry
+from mmdialog.core.processes import ProcessGroup
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe_loading import Overrides, load_recipe
+from mmdialog.core.registry import Registry
+from mmdialog.data.cache import build_whole, discard
+from mmdialog.data.catalog import Catalog
+from mmdialog.experiments.evaluating import Outcome, answer_all, references_of, score_test_split
+from mmdialog.experiments.indexing import save_indexes
+from mmdialog.experiments.job import Job, prepare_training
+from mmdialog.experiments.phases import train_phases
+from mmdialog.model.skeleton import DialogModel
+from mmdialog.runs.checkpoint import checkpoint_weights
+from mmdialog.runs.claiming import claim, claim_named, folder_named
+from mmdialog.runs.extractors import keep_extractors
+from mmdialog.runs.folder import RunFolder
+from mmdialog.scoring.scorer import TextScorer
+
+logger = logging.getLogger(__name__)
+
+
+def run(
+    recipe: str | Path | Recipe,
+    overrides: Overrides = (),
+    out: str | Path | None = None,
+    *,
+    registry: Registry | None = None,
+    trust_metric_code: bool = False,
+) -> Outcome:
+    """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
+    registry = registry or load_registry()
+    job = prepare_training(recipe, overrides, registry, trust_metric_code)
+    processes, identity = job.processes, (job.recipe, job.fingerprints(), registry)
+    name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
+    # A new model is built before its folder is made, so that a mistake in the recipe leaves none behind.
+    likely = processes.on_main(lambda: RunFolder(Path(out)) if out else folder_named(name, *identity))
+    has_begun = processes.on_main(lambda: likely.metrics_file.exists() or likely.first_checkpoint())
+    model = None if has_begun else job.checked_model()
+    with _entered_on_main(processes, claim(Path(out), *identity) if out else claim_named(name, *identity)) as folder:
+        if processes.on_main(folder.metrics_file.exists):
+            logger.info("%s already holds this run, finished.", folder.path)
+            return Outcome(folder.path, folder.results()).after_warning()
+        model = _resumed_model(job, folder) or model or job.checked_model()
+        processes.on_main(partial(_begin, job, model, folder))
+        with _logging_to(folder.log_file) if processes.is_main else nullcontext():
+            for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
+                logger.info("%s", line)
+            timing = train_phases(job, model, folder, lambda example: example) if model else {}
+            # Testing uses the best weights as they were saved, and may need the memory.
+            del model
+            gc.collect()
+            if job.recipe.reranker and not processes.on_main(folder.reranker_file.exists):
+                _fit_reranker(job, job.recipe.reranker, folder)
+            assistant = open_assistant(folder, job.recipe, registry, job.store)
+            if assistant.search and len(job.store.catalog):
+                processes.on_main(partial(save_indexes, assistant.search, folder))
+                assistant.search.restore(folder.index_file, folder.weights_digest())
+            outcome = score_test_split(job, assistant, folder, folder, timing)
+    return outcome.after_warning()
+
+
+@contextmanager
+def _entered_on_main(processes: ProcessGroup, claiming: AbstractContextManager[RunFolder]) -> Iterator[RunFolder]:
+    with ExitStack() as held:
+        folder = processes.on_main(lambda: held.enter_context(claiming))
+        if any(processes.any_of([not folder.path.is_dir()])):
+            raise UserError(f"Not every machine of this job sees {folder.path}. Give --out a folder that they share.")
+        yield folder
+
+
+def _resumed_model(job: Job, folder: RunFolder) -> DialogModel | None:
+    if not (checkpoint := job.processes.on_main(folder.first_checkpoint)):
+        return None
+    job.store.findings.include(folder.info().findings)
+    return job.saved_model(folder, checkpoint_weights(checkpoint), checkpoint)
+
+
+def _begin(job: Job, model: DialogModel | None, folder: RunFolder) -> None:
+    """The process may die between any two of these steps, and the next attempt then does what is left."""
+    is_new = not folder.first_checkpoint()
+    if is_new or folder.recipe(job.registry).train.keep_photos != job.recipe.train.keep_photos:
+        discard(folder.catalog_folder)
+    folder.describe(
+        job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
+    )
+    if is_new:
+        assets = model.assets if model else {}
+        if retriever := with_default_steps(job.recipe.assistant, job.recipe.model, job.registry).retriever:
+            assets |= cast(type[Retriever], job.registry.find("retriever", retriever.type)).fit(job.store)
+        write_json(folder.assets_file, assets)
+        save_example_prompts(job.store.dialogs("valid"), folder)
+        discard(folder.extractors_folder)
+        build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
+    if not folder.catalog_folder.exists():
+        products, copies = job.store.catalog.products(), job.recipe.train.keep_photos
+        build_whole(folder.catalog_folder, lambda to: Catalog.keep(to, products, copies, job.store.findings))
+
+
+def _keep_extractors(job: Job, model: DialogModel | None, folder: Path) -> None:
+    def first_file(name: str) -> str:
+        return next(dialog.streams[name] for dialog in job.store.dialogs("train") if name in dialog.streams)
+
+    sources = model.sources() if model else ()
+    keep_extractors({name: first_file(name) for kind, name, _ in sources if kind == "stream"}, folder)
+
+
+def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
+    def train(name: str, transform: Transform) -> LogProbs:
+        logger.info("Training the reranker's %s model.", name)
+        plain = load_recipe(job.recipe, {"model.reranker": None, "train.keep_photos": False}, job.registry)
+        subjob = replace(job, recipe=plain)
+        claiming = claim(folder.path / name, plain, job.fingerprints(), job.registry)
+        with _entered_on_main(job.processes, claiming) as subfolder:
+            model = _resumed_model(subjob, subfolder) or subjob.new_model(folder.assets())
+            job.processes.on_main(lambda: _begin(subjob, model, subfolder))
+            train_phases(subjob, model, subfolder, transform)
+        logger.info("Fitting the reranker on validation.")
+        return open_log_probs(subfolder, plain, job.registry, job.store)
+
+    assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)
+    examples = [example for example in job.store.examples("valid") if references_of(example)]
+    size = job.recipe.decode.batch_size
+    replies = answer_all(assistant.answer, examples, [()] * len(examples), size, "Decoding validation", job.processes)
+    lists = [reply.hypotheses for reply in replies]
+    metric = job.scoring.metric_behind(options.metric, "model.reranker.metric")
+    scorer = TextScorer([metric], [references_of(example) for example in examples], job.scoring.protocol)
+    texts = [[hypothesis.text for hypothesis in hypotheses] for hypotheses in lists]
+
+    def score(choices: Sequence[int]) -> float:
+        return scorer.score([each[choice] for each, choice in zip(texts, choices, strict=True)])[options.metric]
+
+    validation = NBestLists([example.without_target() for example in examples], lists, score)
+    fitted = job.registry.build(options).fit(train, validation)
+    job.processes.on_main(lambda: write_json(folder.reranker_file, fitted))
+
+
+@contextmanager
+def _logging_to(file: Path) -> Iterator[None]:
+    handler = logging.FileHandler(file, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    package = logging.getLogger("mmdialog")
+    level = package.level
+    package.addHandler(handler)
+    package.setLevel(min(package.getEffectiveLevel(), logging.INFO))
+    try:
+        yield
+    finally:
+        package.setLevel(level)
+        package.removeHandler(handler)
+        handler.close()

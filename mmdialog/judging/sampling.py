@@ -1,0 +1,137 @@
+"""Draws the pairs to judge from two runs' predictions and their test data."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from mmdialog.core.dialog import Example, Item
+from mmdialog.core.errors import UserError
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.registry import Registry
+from mmdialog.data.cache import digest
+from mmdialog.data.store import Store, open_store
+from mmdialog.experiments.evaluating import references_of
+from mmdialog.judging.records import Card, JudgedRun, Message, Pair, Sample
+from mmdialog.runs.folder import RunFolder, short_names
+from mmdialog.runs.predictions import Prediction, read_predictions
+
+
+def run_names(paths: Sequence[Path]) -> list[str]:
+    """The shortest ends of two paths that tell them apart, such as small/seed-1 and large/seed-1."""
+    if paths[0].resolve() == paths[1].resolve():
+        raise UserError(f"{paths[0]} is named twice. Name two different runs.")
+    return short_names([path.resolve() for path in paths])
+
+
+def identify(paths: Sequence[Path]) -> list[JudgedRun]:
+    identities = []
+    for name, run in zip(run_names(paths), map(RunFolder, paths), strict=True):
+        run.info()
+        content = run.require(run.predictions_file).read_bytes()
+        identities.append(JudgedRun(name=name, predictions=hashlib.sha256(content).hexdigest()))
+    return identities
+
+
+def draw_sample(paths: Sequence[Path], size: int, seed: int, registry: Registry) -> tuple[Sample, dict[str, str]]:
+    """The sample, which is the same for either order of the runs, and the file behind each of its photos."""
+    ordered = sorted(zip(identify(paths), paths, strict=True), key=lambda run: (run[0].predictions, run[0].name))
+    (first, _), (second, _) = ordered
+    runs = [RunFolder(path) for _, path in ordered]
+    recipes = [run.recipe(registry) for run in runs]
+    store = _test_data(runs, recipes, registry)
+    predictions = [{each.id: each for each in read_predictions(run)} for run in runs]
+    both_write = all(recipe.scores_texts for recipe in recipes)
+
+    # Digests stand in for a random generator, whose stream may change between versions of a library.
+    builder, pairs = _PairBuilder(both_write, seed), list[Pair]()
+    for example in sorted(store.examples("test"), key=lambda each: digest([seed, "order", each.id])):
+        replies = [each[example.id] for each in predictions if example.id in each]
+        if len(replies) == 2 and (pair := builder.pair(example, replies)):
+            pairs.append(pair)
+        if len(pairs) == size:
+            break
+    if not pairs:
+        raise UserError(
+            f"{paths[0]} and {paths[1]} have no replies to compare. Name two runs that both write text, "
+            "or that both rank the same products."
+        )
+    fingerprints = _tested_on(store.manifest.fingerprints)
+    layout = [(pair.id, pair.swapped) for pair in pairs]
+    sample_id = digest([first.predictions, second.predictions, fingerprints, seed, layout])
+    return Sample(id=sample_id, runs=(first, second), fingerprints=fingerprints, seed=seed, pairs=pairs), builder.files
+
+
+def _tested_on(fingerprints: dict[str, str]) -> dict[str, str]:
+    return {part: fingerprints[part] for part in ("test", "catalog")}
+
+
+def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: Registry) -> Store:
+    first, second = (_tested_on(run.info().fingerprints) for run in runs)
+    if first != second:
+        what = "test dialogs" if first["test"] != second["test"] else "catalogs"
+        raise UserError(
+            f"{runs[0].path} and {runs[1].path} were tested on different data: their {what} differ. "
+            "Name two runs with the same `data` settings."
+        )
+    problems = []
+    for run, recipe in zip(runs, recipes, strict=True):  # Either run's copy of the data will do.
+        try:
+            store = open_store(recipe.data, registry)
+        except UserError as error:
+            problems.append(str(error))
+            continue
+        if _tested_on(store.manifest.fingerprints) == first:
+            return store
+        problems.append(
+            f"{run.recipe_file}: the test data or catalog named here has changed since the run was tested. "
+            "Restore it, or make both runs anew."
+        )
+    raise UserError(problems[0])
+
+
+class _PairBuilder:
+    """Builds pairs, and notes the file of each photo in them."""
+
+    def __init__(self, both_write: bool, seed: int) -> None:
+        self._both_write, self._seed = both_write, seed
+        self.files: dict[str, str] = {}
+
+    def pair(self, example: Example, predictions: Sequence[Prediction]) -> Pair | None:
+        # A kind of reply that only one run can give would give that run away.
+        with_text = self._both_write and bool(references_of(example))
+        candidates, others = ({item.id for item in each.items} for each in predictions)
+        with_product = bool(candidates) and candidates == others
+        if not with_text and not with_product:
+            return None
+        first, second = (
+            Message(
+                speaker="system",
+                text=each.text if with_text else "",
+                cards=[self._product(example.product(each.items[0].id))] if with_product else [],
+            )
+            for each in predictions
+        )
+        return Pair(
+            id=example.id,
+            texts=dict(example.texts),
+            context=[self._turn(example, position) for position in range(len(example.turns))],
+            replies=(first, second),
+            swapped=int(digest([self._seed, "side", example.id]), 16) % 2 == 1,
+        )
+
+    def _turn(self, example: Example, position: int) -> Message:
+        turn = example.turns[position]
+        photos = [
+            self._card("Own photo", f"image:{example.dialog_id}:{position}:{number}", file)
+            for number, file in enumerate(turn.images)
+        ]
+        products = [self._product(example.product(each)) for each in turn.items]
+        return Message(speaker=turn.speaker, text=turn.text, cards=photos + products)
+
+    def _product(self, item: Item) -> Card:
+        return self._card(item.title or item.id, f"product:{item.id}", item.photo)
+
+    def _card(self, caption: str, photo: str, file: str) -> Card:
+        if file:
+            self.files[photo] = file
+        return Card(caption=caption, photo=photo if file else "")

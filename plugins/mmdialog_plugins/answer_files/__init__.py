@@ -1,0 +1,1 @@
+"""The formats in which other programs write answers and references, and the `score` command."""

@@ -1,0 +1,18 @@
+"""Product tables and shops' exports as catalog formats, and the `catalog` commands."""
+
+from typing import TYPE_CHECKING
+
+from mmdialog import hookimpl
+
+if TYPE_CHECKING:
+    from mmdialog import Registry
+
+
+@hookimpl
+def mmdialog_register(registry: "Registry") -> None:
+    # Not at the top, as `mmdialog --help` imports this package for its commands and must not wait for torch.
+    from mmdialog_plugins.catalogs.plain_table import PlainTable
+    from mmdialog_plugins.catalogs.shopify import ShopifyExport
+    from mmdialog_plugins.catalogs.woocommerce import WooCommerceExport
+
+    registry.add(PlainTable, ShopifyExport, WooCommerceExport)

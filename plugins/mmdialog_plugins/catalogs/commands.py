@@ -1,0 +1,60 @@
+"""mmdialog catalog"""
+
+from pathlib import Path
+
+import click
+
+from mmdialog import hookimpl
+from mmdialog.cli import overrides_argument, plugin_option, registry_of_command, run_argument, stoppable
+
+_table = click.argument("table", type=click.Path(path_type=Path))
+_images = click.option(
+    "--images", type=click.Path(path_type=Path), metavar="DIR", help="The folder of photos. Default: one beside TABLE."
+)
+
+
+@click.group("catalog")
+def command() -> None:
+    """Make a recipe from a product table, fetch its photos, or swap a run's products."""
+
+
+@command.command()
+@_table
+@_images
+@plugin_option
+def init(table: Path, images: Path | None) -> None:
+    """Print a recipe for a product table, or for a Shopify or WooCommerce export."""
+    from mmdialog_plugins.catalogs.init import catalog_recipe
+
+    click.echo(catalog_recipe(table, images, registry_of_command()), nl=False)
+
+
+@command.command()
+@click.argument("recipe")
+@overrides_argument
+@plugin_option
+@stoppable()
+def fetch(recipe: str, overrides: tuple[str, ...]) -> None:
+    """Download the catalog's photo URLs into its `images` folder. Run it again to resume."""
+    from mmdialog_plugins.catalogs.fetching import catalog_of, fetch_photos
+
+    registry = registry_of_command()
+    click.echo("\n".join(fetch_photos(catalog_of(recipe, overrides, registry), registry)))
+
+
+@command.command()
+@run_argument
+@_table
+@_images
+@plugin_option
+@stoppable("Repeat the command to start again.")
+def index(run: Path, table: Path, images: Path | None) -> None:
+    """Replace a run's products with a table's, without training again."""
+    from mmdialog_plugins.catalogs.indexing import index_catalog
+
+    click.echo("\n".join(index_catalog(run, table, images, registry_of_command())))
+
+
+@hookimpl
+def mmdialog_commands(cli: click.Group) -> None:
+    cli.add_command(command)
