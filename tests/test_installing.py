@@ -12,6 +12,7 @@ import pytest
 pytestmark = pytest.mark.slow
 CHECKOUT = Path(__file__).parents[1]
 EXAMPLE = CHECKOUT / "docs/examples/mmdialog-gated"
+EXTRAS = CHECKOUT / "docs/examples/mmdialog-extras"
 
 
 class Environment:
@@ -97,3 +98,11 @@ def test_each_extra_is_optional_and_a_missing_one_names_its_install_line(tmp_pat
         [sys.executable, "-c", WITHOUT_EXTRAS, *tiny_shop], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_a_package_adds_every_other_kind_and_a_command(source, tmp_path):
+    installed = Environment(tmp_path)
+    installed.pip("install", "--no-deps", "--ignore-installed", source, shutil.copytree(EXTRAS, tmp_path / "extras"))
+    installed.run(installed.python, "-m", "pytest", "-c", EXTRAS / "pyproject.toml", "-p", "no:cacheprovider", EXTRAS)
+    assert "products" in installed.mmdialog("--help").stdout
+    assert all(len(file.read_text().splitlines()) < 40 for file in EXTRAS.glob("mmdialog_extras/*.py"))

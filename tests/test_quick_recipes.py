@@ -14,13 +14,21 @@ def test_umd_ranks_unseen_products_and_needs_the_users_photo(tmp_path):
     outcome = mmdialog.run("umd", out=tmp_path / "umd")
     assert outcome.metrics.test["recall@1"] >= 0.75
     assert outcome.metrics.floors["recall@1"] < 0.25
+    assert outcome.metrics.intervals["search_recall@5"][0] > 5 * outcome.metrics.floors["search_recall@5"]
     assert mmdialog.evaluate(outcome.folder, ["test.shuffle=photos"]).metrics.by_tag["photo"]["recall@1"] < 0.3
 
 
 @pytest.mark.parametrize("name", ["seq2seq", "hred", "mhred", "kmd"])
 def test_each_baseline_beats_its_floors(tmp_path, name):
-    metrics = mmdialog.run(name, out=tmp_path / name).metrics
+    metrics = mmdialog.run(name, ["train.epochs=2"], tmp_path / name).metrics
     assert all(metrics.intervals[score][0] > metrics.floors[score] for score in ("bleu4", "recall@1"))
+
+
+@pytest.mark.parametrize("name", ["dstc7/baseline", "dstc7/fusion"])
+def test_the_full_size_avsd_recipes_learn_from_their_two_streams(tmp_path, name):
+    sources = "model.grounding.encoders={i3d_rgb: {source: appearance}, i3d_flow: {source: motion}}"
+    by_tag = mmdialog.run(name, ["data.type=scenes", sources, "train.epochs=3"], tmp_path).metrics.by_tag
+    assert min(by_tag[stream]["exact_match"] for stream in ("appearance", "motion")) > 0.4
 
 
 @pytest.fixture(scope="module")

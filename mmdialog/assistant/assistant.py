@@ -70,6 +70,11 @@ class Accepts:
     streams: tuple[str, ...]
 
 
+class _Assets(dict[str, Any]):
+    def __missing__(self, name: str) -> Any:
+        raise UserError(f"The run has no asset '{name}'. Name the retriever that fits it in the recipe, and run that.")
+
+
 def with_default_steps(steps: AssistantOptions, model: ModelOptions | None, registry: Registry) -> AssistantOptions:
     def default(kind: str, name: str) -> Block:
         return registry.find(kind, name).Options(type=name)
@@ -98,7 +103,8 @@ class Assistant:
         self._trained = TrainedModel(model, options, reranker) if model else None
         self._sources = list(model.sources()) if model else []
         registry = registry or (model.registry if model else load_registry())
-        resources = Resources(registry, catalog, options, assets or (model.assets if model else {}), self._trained)
+        assets = _Assets(assets or (model.assets if model else {}))
+        resources = Resources(registry, catalog, options, assets, self._trained)
         steps = with_default_steps(steps or AssistantOptions(), model.options if model else None, registry)
         assert steps.parser and steps.writer
         self.parser: Parser = resources.build(steps.parser)
@@ -189,6 +195,8 @@ class Assistant:
 
     def _write(self, queries: Sequence[Query], found: Sequence[Found]) -> list[Reply]:
         texts = self.writer.write(queries, [[product for product, _ in each] for each in found])
+        if isinstance(texts, str) or len(texts) != len(queries):
+            raise UserError("assistant.writer: `write` must return a list, with a text for each query.")
         return list(map(self._reply, queries, texts, found))
 
     def _by_protocol(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[Reply]:

@@ -35,7 +35,7 @@ class FilterMasks:
 
     def _having(self, key: str, values: Iterable[str]) -> NDArray[np.bool_]:
         mask = np.zeros(len(self._catalog), dtype=bool)
-        for value in values:
+        for value in [values] if isinstance(values, str) else values:
             mask[self._rows.get((normalise_label(key), normalise_label(value)), [])] = True
         return mask
 

@@ -1,6 +1,6 @@
 """Finds a reply's products with a retriever: in the whole catalog, or among given candidates."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -10,6 +10,7 @@ from mmdialog.assistant.filters import FilterMasks
 from mmdialog.assistant.steps import Index, Retriever
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.dialog import Item
+from mmdialog.core.errors import UserError
 from mmdialog.core.request import Filters
 from mmdialog.data.cache import digest
 from mmdialog.data.examples import batched
@@ -51,10 +52,8 @@ class CatalogSearch:
         for query, scores in self._catalog_scores([each for each in queries if each.request.wants_products]):
             shown = (self.catalog.row_of(each) for turn in query.example.turns for each in turn.items)
             excluded = {row for row in shown if row is not None}
-            best = scores.topk(min(count + len(excluded), len(scores)))
-            rows = zip(best.indices.tolist(), best.values.tolist(), strict=True)
-            new = ((self.catalog.at(row), score) for row, score in rows if score > -torch.inf and row not in excluded)
-            found[query.row] = _best_first(new)[:count]
+            rows = [row for row in _best_rows(scores, count + len(excluded)) if row not in excluded][:count]
+            found[query.row] = list(zip(map(self.catalog.at, rows), scores[rows].tolist(), strict=True))
         return [found.get(query.row, []) for query in queries]
 
     def rank(self, queries: Sequence[Query], among: Sequence[Sequence[str]]) -> list[Found]:
@@ -67,14 +66,20 @@ class CatalogSearch:
             table = torch.stack([each.cpu()[rows] for _, each in self._catalog_scores(queries)])
             table[:, rows < 0] = _NO_MATCH
         columns = {item_id: column for column, item_id in enumerate(products)}
+        # Ties go by id, never by the order given, which may have the right product first.
         return [
-            _best_first((products[item_id], scores[columns[item_id]]) for item_id in ids)
+            [(products[id_], scores[columns[id_]]) for id_ in sorted(ids, key=lambda id_: (-scores[columns[id_]], id_))]
             for ids, scores in zip(among, table.double().clamp(min=_NO_MATCH).tolist(), strict=True)
         ]
 
     def _catalog_scores(self, queries: Sequence[Query]) -> Iterator[tuple[Query, Tensor]]:
         for batch in batched(queries, max(1, _SCORES_AT_ONCE // len(self.catalog))) if len(self.catalog) else ():
-            for query, scores in zip(batch, self.retriever.scores(self.index(), batch), strict=True):
+            table, shape = self.retriever.scores(self.index(), batch), (len(batch), len(self.catalog))
+            if table.shape != shape:
+                raise UserError(
+                    f"assistant.retriever: its scores must have the shape (queries, products), here {shape}."
+                )
+            for query, scores in zip(batch, table, strict=True):
                 if (filters := query.request.filters) != Filters():
                     allowed = torch.from_numpy(self._masks.allowed(filters)).to(scores.device)
                     scores = scores.where(allowed, -torch.inf)
@@ -85,6 +90,11 @@ class CatalogSearch:
         return {"retriever": retriever, "weights": weights_digest, "products": str(len(self.catalog))}
 
 
-def _best_first(scored: Iterable[tuple[Item, float]]) -> Found:
-    # Ties go by id, never by the order given, which may have the right product first.
-    return sorted(scored, key=lambda pair: (-pair[1], pair[0].id))
+def _best_rows(scores: Tensor, count: int) -> list[int]:
+    """Ties go by the catalog's order, so a longer list starts with the shorter one."""
+    values, rows = (each.tolist() for each in scores.topk(min(count + 1, len(scores))))
+    best = sorted((-value, row) for value, row in zip(values, rows, strict=True) if value > -torch.inf)
+    if len(best) > count and best[-1][0] == best[-2][0]:  # `topk` chose among those that tie for the last place.
+        tied = (scores == values[-1]).nonzero()[:count, 0].tolist()
+        return [*(row for value, row in best if value < best[-1][0]), *tied][:count]
+    return [row for _, row in best[:count]]

@@ -29,7 +29,8 @@ def run_command(recipe: str, overrides: tuple[str, ...], out: Path | None, trust
 
     outcome = run(recipe, overrides, out, registry=shared.registry_of_command(), trust_metric_code=trust_metric_code)
     shared.print_outcome(outcome)
-    words = ["mmdialog", "predict", str(outcome.folder), str(RunFolder(outcome.folder).sample_file)]
+    folder, sample = str(outcome.folder), RunFolder(outcome.folder).sample_file
+    words = ["mmdialog", "predict", folder, str(sample)] if sample.stat().st_size else ["mmdialog", "chat", folder]
     words += [word for file in shared.plugin_files() for word in ("--plugin", file)]
     click.echo(f"Try it: {subprocess.list2cmdline(words) if os.name == 'nt' else shlex.join(words)}")
 

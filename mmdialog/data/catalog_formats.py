@@ -60,7 +60,7 @@ def read_catalog(
     if chosen.name != options.format:
         keys = "" if chosen.reads_columns else ", ".join(options.stated_column_keys())
         unused = f" These keys of data.catalog are not used: {keys}." if keys else ""
-        findings.note(f"{options.path.name} is a {chosen.name} export, and is read as one.{unused}")
+        findings.note(f"{options.path.name} is recognised and read as {chosen.name}.{unused}")
     # Without a column of photos, a product that names none may have one under its id.
     unnamed = "" if chosen.reads_columns and options.photo else None
     own = Findings()

@@ -131,6 +131,7 @@ def _test(systems: Systems, task: Task, scores: Sequence[str], tag: str) -> dict
             (name, score): [[seed[score] for seed in reduced[side]] for side in (name, first)]
             for name in able[1:]
             for score in reduced[first][0]
+            if score in systems[first][0].results.test
         }
 
     return paired_test(by_seed, dialogs)

@@ -97,6 +97,7 @@ def score_test_split(
     def record() -> Results:
         results = _score(job, examples, candidates, replies)
         results.timing, results.notes = timing, _notes(job)
+        results.warnings = results.warnings if recipe.model else []  # They are about training.
         if recipe.reranker:
             results.reranker = read_json(run.reranker_file)
         pairs = list(zip(examples, replies, strict=True))

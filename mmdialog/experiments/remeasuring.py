@@ -51,6 +51,8 @@ def remeasure(runs: Sequence[FinishedRun], registry: Registry) -> list[Task]:
     fewest_candidates = 1 + (scoring.protocol.negatives or 0)
     texts, rankings, searches = {}, {}, {}
     for run in runs:
+        if not any(run.results.counts.values()):
+            raise UserError(f"{run.folder.path} has no scores to compare. Run it with dialogs in data.test.")
         if not (lines := read_predictions(run.folder)):
             raise _altered(run.folder, "is empty")
         texts[run] = [line for line in lines if line.references and run.recipe.scores_texts]

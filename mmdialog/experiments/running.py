@@ -106,7 +106,8 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder) -> None:
         if retriever := with_default_steps(job.recipe.assistant, job.recipe.model, job.registry).retriever:
             assets |= cast(type[Retriever], job.registry.find("retriever", retriever.type)).fit(job.store)
         write_json(folder.assets_file, assets)
-        save_example_prompts(job.store.dialogs("valid"), folder)
+        save_example_prompts(job.store.dialogs("valid" if model else "test"), folder)
+        folder.index_file.unlink(missing_ok=True)
         discard(folder.extractors_folder)
         build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
     if not folder.catalog_folder.exists():

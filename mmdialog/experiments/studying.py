@@ -67,6 +67,7 @@ def _check_variants(runs: Sequence[PlannedRun], registry: Registry, trust_metric
         logger.info("Checking %s.", name)
         try:
             job = prepare_training(recipe, (), registry, trust_metric_code)
+            job.require_splits("test")
             # A run that has begun holds its own pretrained weights, and needs no network.
             if not all(planned.folder.first_checkpoint() for planned in runs if planned.variant == name):
                 job.checked_model()

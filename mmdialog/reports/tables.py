@@ -45,9 +45,10 @@ def score_tables(results: Results) -> list[TextTable]:
 
 def remarks(results: Results) -> list[str]:
     counts = ", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in results.counts.items())
+    protocol = f"Protocol {results.protocol}: {counts}. A floor is the best score without reading the dialog."
     fitted = [f"{key} {value}" for key, value in results.reranker.items() if not isinstance(value, list | dict)]
     return [
-        f"Protocol {results.protocol}: {counts}. A floor is the best score without reading the dialog.",
+        *([protocol] if any(results.counts.values()) else []),
         *([f"Reranker: {', '.join(fitted)}."] if fitted else []),
         *(f"{name} is unavailable: {reason}" for name, reason in results.unavailable.items()),
         *results.notes,

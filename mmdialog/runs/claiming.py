@@ -13,7 +13,7 @@ from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.runs.fingerprints import flatten
 from mmdialog.runs.folder import RunFolder
-from mmdialog.runs.migrations import unstated_sections, with_all_fingerprints
+from mmdialog.runs.migrations import unstated_keys, with_all_fingerprints
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
@@ -98,8 +98,8 @@ def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[
 def changed_settings(folder: RunFolder, recipe: Recipe, registry: Registry) -> Differences:
     """The keys in which `recipe` is another run than the one in the folder, with the old and the new value."""
     old, new = flatten(folder.recipe(registry).as_data()), flatten(recipe.as_data())
-    unstated = unstated_sections(folder.recipe_file)
-    keys = (key for key in {**old, **new} if key not in MAY_CHANGE and key.partition(".")[0] not in unstated)
+    unstated = unstated_keys(folder.recipe_file)
+    keys = (key for key in {**old, **new} if key not in MAY_CHANGE and not key.startswith(unstated))
     return {key: (old.get(key), new.get(key)) for key in keys if old.get(key) != new.get(key)}
 
 

@@ -16,9 +16,9 @@ from mmdialog.scoring.results import Results
 Moments = dict[str, Tensor]
 
 
-def unstated_sections(recipe_file: Path) -> tuple[str, ...]:
-    """Format 1 had no `assistant`. A recipe that has since gained one still finds its run, and resumes it."""
-    return () if "assistant" in read_yaml(recipe_file) else ("assistant",)
+def unstated_keys(recipe_file: Path) -> tuple[str, ...]:
+    """Format 1 had no `assistant`. A recipe that has since gained a parser and a writer still finds its run."""
+    return () if "assistant" in read_yaml(recipe_file) else ("assistant.parser", "assistant.writer")
 
 
 def with_all_fingerprints(saved: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:

@@ -95,10 +95,20 @@ def test_a_test_scores_the_very_search_that_is_served_and_the_decoders_own_words
 @pytest.mark.parametrize(
     ("text", "topic"),
     [
-        *((each, "greeting") for each in ["Hello", "hiii!!", "Good evening, how are you?", "Howdy partner 👋"]),
+        *(
+            (each, "greeting")
+            for each in ["Hello", "hiii!!", "heyy", "morning", "Good evening, how are you?", "Howdy partner 👋"]
+        ),
         *(
             (each, "thanks")
-            for each in ["Cheers mate", "Thx", "Much obliged, you\u2019ve been marvellous", "ok thank u"]
+            for each in [
+                "Cheers mate",
+                "thanks for the red coat",
+                "Thanks in advance",
+                "Thx",
+                "Much obliged, you\u2019ve been marvellous",
+                "ok thank u",
+            ]
         ),
         *((each, "farewell") for each in ["No thanks, that's all for today.", "see ya"]),
         ("Cooool", "acknowledgement"),
@@ -111,7 +121,9 @@ def test_small_talk_gets_no_products(assistant, umd_run, text, topic):
         assert (reply.request.intent, reply.request.topics, reply.items) == ("small_talk", (topic,), [])
 
 
-@pytest.mark.parametrize("text", ["hello kitty", "Hi! A black coat, please", "thanks, now a bag", "nice coats"])
+@pytest.mark.parametrize(
+    "text", ["hello kitty", "Hi! A black coat, please", "thanks, now a bag", "nice coats", "Hallo, ich suche eine coat"]
+)
 def test_a_polite_request_is_still_a_search(assistant, text):
     assert assistant.reply([user(text)]).items
 
@@ -129,6 +141,36 @@ def test_a_question_about_a_shown_product_is_answered_from_the_table(assistant, 
     assert (reply.text, reply.items) == (answer, [])
 
 
+@pytest.mark.parametrize("text", ["something nice for a wedding", "evening wear", "which bags are this colour?"])
+def test_a_search_in_other_words_is_neither_small_talk_nor_a_question(assistant, text):
+    assert assistant.reply([*SHOWN, user(text)]).request.intent == "search"
+
+
+def rerun_on(shop, folder, rows):
+    (folder / "other.csv").write_text("\n".join(["id,name,kind,colour,price", *(f"{row},,," for row in rows)]))
+    (folder / "run/metrics.json").unlink(missing_ok=True)
+    changes = {"data.catalog.path": folder / "other.csv", "data.test": None}
+    return mmdialog.run(shop.folder / "recipe.yaml", changes, folder / "run").folder
+
+
+def test_tied_products_come_in_one_order_however_many_are_asked_for(shop, tmp_path):
+    run = rerun_on(shop, tmp_path, [*(f"p{n},coat" for n in range(40)), "best,coat coat"])
+    for count in (1, 5, 20):
+        found = ids(mmdialog.load(run, [f"decode.items={count}"]).reply([user("coat")]))
+        assert found == ["best", *(f"p{n}" for n in range(count - 1))]
+
+
+def test_an_unfinished_run_never_keeps_the_index_of_another_catalog(shop, tmp_path):
+    for rows in (["a,coat", "b,scarf"], ["b,scarf", "a,coat"]):
+        assert ids(mmdialog.load(rerun_on(shop, tmp_path, rows)).reply([user("coat")])) == ["a"]
+
+
+def test_a_score_that_the_first_run_lacks_is_not_tested(shop, tmp_path):
+    deeper = mmdialog.run(shop.folder / "recipe.yaml", ["decode.items=20"], tmp_path).folder
+    words = ["compare", str(shop.folder), str(deeper), "--metric", "search_recall@20", "--format", "csv"]
+    assert CliRunner().invoke(main, words).stdout.splitlines()[-1].endswith(",,,,,")
+
+
 def test_the_words_say_only_what_holds_for_every_card(shop):
     two, five = (mmdialog.load(shop.folder, [f"decode.items={n}"]).reply([user("a red coat")]) for n in (2, 5))
     assert two.text.startswith("I found 2 products in the category coat, all with colour red. The first is Tamsin")
@@ -138,7 +180,12 @@ def test_the_words_say_only_what_holds_for_every_card(shop):
 def test_a_decoder_cannot_announce_products_that_are_not_there(umd_run):
     trained = mmdialog.load(umd_run.folder)
     trained.model.items.gate = lambda memory: -torch.ones(1)
-    for said, kept in {"here is a blue boot.": False, "it is red.": True, "we deliver on mondays.": True}.items():
+    for said, kept in {
+        "a blue boot.": False,
+        "here are three.": False,
+        "it is red.": True,
+        "we deliver on mondays.": True,
+    }.items():
         trained.model.text.generate = lambda *_, said=said: [[mmdialog.Hypothesis(said, 0.0)]]
         assert (trained.reply([user("a coat"), system(items=["coat-red"]), user("and?")]).text == said) == kept
 
@@ -159,6 +206,7 @@ class Fixed(Parser):
         ({"filters": Filters(wanted={"Colour": ("Blue", "black")})}, {"2", "3"}),
         ({"filters": Filters(unwanted={"colour": ("red",)})}, {"3", "5"}),
         ({"filters": Filters(categories=("bag",))}, set()),
+        ({"filters": Filters(wanted={"colour": "red"})}, {"1", "2"}),
         ({"filters": Filters(unwanted_categories=("bag",))}, {"1", "2", "3", "5"}),
         ({"order": "cheapest"}, ["3", "1", "2", "5"]),
         ({"order": "dearest"}, ["2", "1", "3", "5"]),

@@ -85,5 +85,5 @@ def test_a_tensor_on_the_cpu_is_noticed(tiny_shop, registry, monkeypatch):
     model, store = mmdialog.build(recipe)
     forward = MFB.forward
     monkeypatch.setattr(MFB, "forward", lambda self, x, query: forward(self, [x[0] + torch.ones(1), x[1]], query))
-    with pytest.raises(RuntimeError, match=r"cuda:0 and cpu"):
+    with pytest.raises(RuntimeError, match=r"devices,? cuda:0(,| and) cpu"):
         step_on_fake_cuda(model, list(store.examples("train"))[:12], recipe.train, monkeypatch)

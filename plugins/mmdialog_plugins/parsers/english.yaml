@@ -1,18 +1,23 @@
-# The words that the `rules` parser knows. Phrases are separated by commas. A letter said three times counts as fewer.
+# The words that the `rules` parser knows. Phrases are separated by commas. Drawn-out letters count as one or two.
 small_talk:
   farewell: >
     bye, byebye, goodbye, see you, see ya, cya, take care, farewell, goodnight, good night, have a nice, have a good, have a great,
     have a lovely, that's all, that is all, that's it, that's everything, that will be all, that'll be all, that'll do, all done,
     i'm done, i am done, all set, nothing else, gotta go, got to go, have to go, talk soon, catch you, until next time, so long,
-    later, ttyl, cheerio, ciao, adios, au revoir, tschüss
+    talk to you, speak soon, laters, ttyl, cheerio, ciao, adios, au revoir, tschüss
   thanks: >
-    thanks, thank, thankyou, thx, thanx, thnx, thnks, tnx, thks, ty, tysm, tyvm, ta, cheers, appreciate, appreciated, grateful,
+    thanks, thank, thankyou, thx, thanx, thnx, thnks, tnx, thks, ty, tysm, tyvm, cheers, appreciate, appreciated, grateful,
     obliged, kudos, helpful, big help, great help, lifesaver, well done, good job, merci, danke, gracias, grazie, 🙏
   greeting: >
-    hello, helo, hallo, hullo, hi, hiya, hey, heya, howdy, yo, sup, wassup, greetings, g'day, ahoy, aloha, morning, afternoon, evening,
+    hello, helo, hallo, hullo, hi, hiya, hey, heya, howdy, yo, sup, wassup, greetings, g'day, ahoy, aloha, good morning, good afternoon, good evening,
     good day, how are you, how are things, how're you, how do you do, how's it going, how is it going, how's your day, how have you been,
-    what's up, what's new, nice to meet, pleased to meet, anyone there, anybody there, anyone here, anybody home, are you there,
+    what's up, nice to meet, pleased to meet, anyone there, anybody there, anyone here, anybody home, are you there,
     who are you, what can you do, hola, bonjour, salut, namaste, 👋
+# These are small talk only where nothing but courtesy stands beside them: "nice", but not "nice trainers".
+bare_small_talk:
+  farewell: later
+  thanks: ta
+  greeting: morning, afternoon, evening, gm
   acknowledgement: >
     ok, okay, k, alright, great, perfect, cool, nice, lovely, awesome, brilliant, excellent, wonderful, fantastic, amazing, got it,
     sounds good, never mind, nevermind, no worries, lol, haha, 👍, 👌, 🙂, 😊, ❤
@@ -25,13 +30,17 @@ courtesy: >
   lot, lots, love, madam, man, many, mate, me, meet, million, much, my, needed, next, night, no, now, of, oh, one, out, pal, partner,
   patience, quick, really, recommendation, recommendations, rest, right, rock, see, sir, so, soon, star, suggestion, suggestions,
   super, support, team, that, that's, the, them, then, there, these, this, those, time, tips, to, today, tomorrow, ton, tons, too,
-  top, truly, u, very, wanted, was, weekend, well, were, what, with, world, wow, y'all, ya, you, you're, you've, your
+  truly, u, very, wanted, was, weekend, well, were, what, with, world, wow, y'all, ya, you, you're, you've, your
 # With one of these, a message asks for something, however politely it starts.
 asking: >
   show, find, need, want, looking, look for, search, searching, after, buy, get, got any, sell, do you have, have you, i'd like,
   would like, recommend, suggest, more, another, other, others, anything else, what else, similar, same, instead, also, cheaper,
   bigger, smaller, different, like that, like this, like it, like the, go with, goes with, pair, match, matches, matching,
-  what about, how about, price, cost, how much, not, under, over, in
+  what about, how about, price, cost, how much, not, under, over, see all, see more
+# What follows one of these, up to the next punctuation, is what the user is grateful for.
+grateful_for: >
+  for the, for that, for this, for these, for those, for my, for your, for finding, for showing, for helping, love the, love these,
+  love those, love my, in advance
 # A question about shown products has one of these, and no word of `searching`.
 questions: what, what's, which, how much, tell me, know, is, are, does
 searching: >

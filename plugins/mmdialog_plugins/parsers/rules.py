@@ -32,6 +32,8 @@ class English:
     def __init__(self) -> None:
         lists: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("english.yaml").read_bytes())
         self.small_talk: dict[str, Phrases] = {topic: Phrases(each) for topic, each in lists["small_talk"].items()}
+        self.bare_small_talk: dict[str, Phrases] = {k: Phrases(each) for k, each in lists["bare_small_talk"].items()}
+        self.grateful_for = re.compile(Phrases(lists["grateful_for"]).pattern.pattern + r"[^,.!?;]*")
         self.places = {place: Phrases(each) for place, each in lists["places"].items()}
         self.topics = [Phrases(each) for each in lists["topics"]]
         self.courtesy, self.asking = Phrases(lists["courtesy"]), Phrases(lists["asking"])
@@ -54,7 +56,8 @@ class RulesParser(Parser):
         request = replace(request, points_at=self._pointed_at(text, shown))
         meant = request.points_at or (shown if self._words.pronouns(text) else ())
         is_question = self._words.questions(text) and not self._words.searching(text)
-        if is_question and (topics := self._topics(text, [example.product(each) for each in meant])):
+        products = [example.product(each) for each in meant]
+        if is_question and (topics := self._topics(text, products)) and not self._names_another_kind(text, products):
             return replace(request, intent="product_question", points_at=meant, topics=topics)
         if topic := self._small_talk(text):
             return Request("small_talk", request.text, topics=(topic,))
@@ -75,29 +78,50 @@ class RulesParser(Parser):
         keys = dict.fromkeys(key for product in products for key in [*product.attributes, "price"])
         return tuple(key for key in keys if names & set(key.split()[-1:]) or key.endswith(tuple(parts)))
 
+    def _names_another_kind(self, text: str, products: Sequence[Item]) -> bool:
+        """As in "which bags are this colour?", of shoes."""
+        words = set(search_terms(text))
+        own = {term for each in products for term in search_terms(" ".join([each.title, *each.taxonomy]))}
+        return any(kind <= words and not kind <= own for kind in self._kinds)
+
     def _small_talk(self, text: str) -> str | None:
         """Its topic, if the text greets, thanks or the like, and neither asks for nor names anything on offer."""
         words = self._words
-        # As in "hiii" and "cooool".
-        for spelling in dict.fromkeys(re.sub(r"(\w)\1{2,}", shorter, text) for shorter in (r"\1", r"\1\1")):
-            if topic := next((topic for topic, is_in in words.small_talk.items() if is_in(spelling)), None):
-                rest = spelling
-                for phrases in words.small_talk.values():
-                    rest = phrases.pattern.sub(" ", rest)
-                others = search_terms(words.courtesy.pattern.sub(" ", rest))
-                if words.asking(rest) or (others and not self._catalog_terms.isdisjoint(others)):
-                    return None
-                return topic
-        return None
+        # As in "cooool", "hiii" and "heyy".
+        shortened = [re.sub(r"(\w)\1{2,}", shorter, text) for shorter in (r"\1\1", r"\1")]
+        for spelling in dict.fromkeys([text, *shortened, re.sub(r"(\w)\1+\b", r"\1", text)]):
+            sure = [topic for topic, is_in in words.small_talk.items() if is_in(spelling)]
+            if topics := sure or [topic for topic, is_in in words.bare_small_talk.items() if is_in(spelling)]:
+                break
+        else:
+            return None
+        rest = spelling
+        for phrases in (*words.small_talk.values(), *words.bare_small_talk.values()):
+            rest = phrases.pattern.sub(" ", rest)
+        if words.asking(rest):
+            return None
+        rest = words.grateful_for.sub(" ", rest) if "thanks" in topics else rest
+        others = search_terms(words.courtesy.pattern.sub(" ", rest))
+        # A greeting mostly leads up to a request. Thanks and farewells mostly end one, in any words.
+        most_others = len(others) if {"thanks", "farewell"} & set(sure) else len(sure)
+        return None if others and (len(others) > most_others or self._catalog_terms & set(others)) else topics[0]
 
     @cached_property
     def _words(self) -> English:
         return English()
 
     @cached_property
+    def _kinds(self) -> set[frozenset[str]]:
+        """The words of each narrowest category."""
+        names = {name for product in self.catalog.products() for name in product.taxonomy[-1:]}
+        return {frozenset(search_terms(name)) for name in names}
+
+    @cached_property
     def _catalog_terms(self) -> set[str]:
         """Read only for a polite message with words that the lists lack, such as "hello kitty"."""
         words: set[str] = set()
         for product in self.catalog.products():
-            words.update(" ".join([product.title, *product.taxonomy, *product.attributes.values()]).split())
+            words.update(
+                " ".join([product.title, *product.taxonomy, *product.attributes.values(), *product.tags]).split()
+            )
         return {term for word in words for term in search_terms(word)}

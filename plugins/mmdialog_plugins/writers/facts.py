@@ -1,5 +1,6 @@
 """A writer that states only what the catalog says."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal
@@ -16,13 +17,16 @@ _OTHER_SMALL_TALK = "Tell me if you are looking for anything else."
 _NOTHING_FOUND = "I found nothing for that. Tell me what you are looking for, in other words."
 _UNKNOWN = "I am sorry, I do not know that. I can help you find products."
 _PRODUCTS_SAMPLED = 2000
+_PRESENTING = re.compile(
+    r"\b(here (is|are)|here's|how about|i found|(a )?look at|we have these|this one looks)\b", re.I
+)
 
 
 class FactsWriter(Writer):
     """Words its reply from the products found, in English.
 
     With no products to show and no question about them, a trained decoder answers. Its words are dropped if they
-    name a category or a value that none of the dialog's products has.
+    present products, or name a category or a value that none of the dialog's products has.
     """
 
     class Options(Writer.Options):
@@ -39,7 +43,7 @@ class FactsWriter(Writer):
     def _invents(self, text: str, query: Query) -> bool:
         shown = (query.example.product(each) for turn in query.example.turns for each in turn.items)
         words = set(search_terms(text))
-        return any(map(words.issuperset, self._catalog_labels - _labels(shown)))
+        return bool(_PRESENTING.search(text)) or any(map(words.issuperset, self._catalog_labels - _labels(shown)))
 
     @cached_property
     def _catalog_labels(self) -> set[frozenset[str]]:

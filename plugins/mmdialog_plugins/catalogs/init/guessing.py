@@ -34,7 +34,10 @@ def guess_catalog(table: Path, images: Path | None, registry: Registry) -> Catal
     _refuse_unreadable(columns, table)
     found = Roles(columns, {stem for each in stems.values() for stem in each})
     if found.id is None:
-        raise UserError(f"{table}: no column tells the products apart. Add an `id` column with a value for each.")
+        raise UserError(
+            f"{table}: no column tells the products apart. Add an `id` column with a value for each.\n"
+            "If it is not a table, install a plugin for its format."
+        )
     photo, folder = found.photo, images or _folder_named_by(found.id.cells, stems)
     if photo and photo.share(is_url) > 0.5:
         folder = folder or downloads

@@ -13,7 +13,7 @@ from mmdialog_plugins.catalogs.tables import open_table
 
 _SMALL_CATALOG, _FEW_DIALOGS, _MANY_DIALOGS = 200, 3000, 12_000
 _MEANINGS = {
-    "format": "Variants fold into their product; hidden and unpublished products are left out.",
+    "format": "Recognised from the file. `mmdialog plugins NAME` says how it is read.",
     "id": "Distinct for each product.",
     "taxonomy": "Categories, from the broadest to the narrowest.",
     "attributes": "What shoppers may ask for.",
