@@ -146,6 +146,11 @@ def test_a_search_in_other_words_is_neither_small_talk_nor_a_question(assistant,
     assert assistant.reply([*SHOWN, user(text)]).request.intent == "search"
 
 
+def test_it_is_the_product_that_the_user_last_pointed_at(assistant):
+    turns = [*SHOWN, user("What colour is the first?"), system("Red."), user("How much is it?")]
+    assert assistant.reply(turns).text == "The price of Tamsin Coat is $59.99."
+
+
 def rerun_on(shop, folder, rows):
     (folder / "other.csv").write_text("\n".join(["id,name,kind,colour,price", *(f"{row},,," for row in rows)]))
     (folder / "run/metrics.json").unlink(missing_ok=True)

@@ -83,7 +83,7 @@ def test_an_export_given_as_a_plain_table_still_hides_its_products(tmp_path):
     products = read(tmp_path, WOOCOMMERCE, findings, title="Name", shop_url="https://shop.example")
     assert [each.id for each in products] == ["1", "2", "7"]
     assert products[0].link == "https://shop.example/?post_type=product&p=1"
-    assert "is a woocommerce export" in findings.notes[0]
+    assert "is recognised and read as woocommerce" in findings.notes[0]
     assert "not used: title" in findings.notes[0]
 
 

@@ -17,7 +17,9 @@ LONG = "i want a red shirt please " * 3
     [("flat", [user(LONG), system("look")]), ("pair", [user(LONG)]), ("turn", [user(LONG)])],
 )
 def test_joined_turns_lose_their_oldest_words(tiny_shop, unit, before):
-    model, _ = model_and_store("umd", [*tiny_shop, f"model.history.unit={unit}", "model.words.max_length=6"])
+    model, _ = model_and_store(
+        "umd", [*tiny_shop, f"model.history={{unit: {unit}, window: null}}", "model.words.max_length=6"]
+    )
 
     def context(*turns):
         return model.eval().remember([Example(turns)])["context"].vector

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,7 +55,7 @@ class RulesParser(Parser):
         text = " ".join(request.text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
         shown = next((turn.items for turn in reversed(example.turns) if turn.items), ())
         request = replace(request, points_at=self._pointed_at(text, shown))
-        meant = request.points_at or (shown if self._words.pronouns(text) else ())
+        meant = request.points_at or (self._last_meant(example, shown) if self._words.pronouns(text) else ())
         is_question = self._words.questions(text) and not self._words.searching(text)
         products = [example.product(each) for each in meant]
         if is_question and (topics := self._topics(text, products)) and not self._names_another_kind(text, products):
@@ -67,6 +68,12 @@ class RulesParser(Parser):
         named = {"last": len(shown), "middle": (len(shown) + 1) // 2}
         places = sorted({named.get(place, place) for place, is_in in self._words.places.items() if is_in(text)})
         return tuple(shown[place - 1] for place in places if 0 < place <= len(shown))
+
+    def _last_meant(self, example: Example, shown: tuple[str, ...]) -> tuple[str, ...]:
+        """What "it" or "they" stands for: the products that the user last pointed at, or else all that were shown."""
+        since_shown = takewhile(lambda turn: not turn.items, reversed(example.turns))
+        pointed = (self._pointed_at(turn.text.lower(), shown) for turn in since_shown if turn.speaker == "user")
+        return next(filter(None, pointed), shown)
 
     def _topics(self, text: str, products: Sequence[Item]) -> tuple[str, ...]:
         """The products' attributes that the text names. "Colour" also names "basecolour"."""
