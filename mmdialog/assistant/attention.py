@@ -29,7 +29,7 @@ class Attention:
 
 def attention_of(model: DialogModel, example: Example) -> list[Attention]:
     """The history's attention, oldest first, then the grounding's. Weights that are all equal are left out."""
-    with evaluating(model), inference(model.device):
+    with evaluating(model.modules()), inference(model.device):
         utterances, of_utterances, memory = model.read([example])
     found: list[Attention] = []
     if model.utterance:

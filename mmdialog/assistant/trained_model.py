@@ -37,6 +37,7 @@ class TrainedModel:
     def __init__(self, module: DialogModel, options: DecodeOptions, reranker: Reranker | None) -> None:
         self.module, self._options, self._reranker = module, options, reranker
         self._dtype = DTYPES[pick_precision(options.precision, module.device, module)]
+        self._modules = list(module.modules())  # Listing them takes a tenth of a small model's reply.
         self._examples: Sequence[Example] = ()
         self._memory: Memory | None = None
         self._decoded: dict[int, Decoded] = {}
@@ -45,7 +46,7 @@ class TrainedModel:
     def computing(self) -> Iterator[None]:
         """Without gradients, in evaluation mode, and in `decode.precision`."""
         advice = memory_advice("Lower decode.batch_size.")
-        with advice, evaluating(self.module), inference(self.module.device, self._dtype):
+        with advice, evaluating(self._modules), inference(self.module.device, self._dtype):
             yield
 
     def begin(self, examples: Sequence[Example]) -> None:

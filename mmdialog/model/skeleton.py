@@ -88,7 +88,7 @@ class DialogModel(nn.Module):
             if items.utterance:
                 place = setup.at("decoders.items.utterance")
                 self.own_item_section = UtteranceSection(items.utterance, place, {}, standardise)
-            self.items = setup.build("decoders.items", items, widths, self._item_section.width)
+            self.items = setup.build("decoders.items", items, widths, self.item_section.width)
 
     @property
     def device(self) -> torch.device:
@@ -142,7 +142,7 @@ class DialogModel(nn.Module):
             if len(replies):
                 candidates = utterances["utterance"].vector.index_select(0, rows.flatten()).unflatten(0, rows.shape)
             else:
-                candidates = torch.zeros(*rows.shape, self._item_section.width, device=self.device)
+                candidates = torch.zeros(*rows.shape, self.item_section.width, device=self.device)
             targets = ItemTargets(shows_items, replies, candidates, mask, also_right)
             terms += _weighted(self.items.loss(memory, targets), decoders.items.weight)
         return sum_losses([*terms, *(term for each in encoded for term in each.losses.items())])
@@ -160,18 +160,8 @@ class DialogModel(nn.Module):
     def embed_products(self, products: Sequence[Item]) -> Tensor:
         """(products, width): the vectors that the item decoder's queries are multiplied with."""
         assert self.items
-        lookups = self._item_section.collate([_as_candidate(product) for product in products])
-        return self.items.embed_items(self._item_section(self.on_device(lookups), {})["utterance"].vector)
-
-    def product_weights_stamp(self) -> object:
-        """A cheap value that changes when the weights behind `embed_products` do."""
-        modules = [self._item_section, self.items] if self.items else []
-        tensors = [each for module in modules for each in (*module.parameters(), *module.buffers())]
-        # torch counts changes in place, but not those of fused optimisers or through `.data`. Those move nearly
-        # every number, so a few stand for the rest.
-        samples = [each.detach().flatten()[:: each.numel() // 8 + 1].float() for each in tensors]
-        counts = [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in tensors]
-        return counts, samples and torch.cat(samples).cpu().numpy().tobytes()
+        lookups = self.item_section.collate([_as_candidate(product) for product in products])
+        return self.items.embed_items(self.item_section(self.on_device(lookups), {})["utterance"].vector)
 
     def on_device(self, collated: Any) -> Any:
         if (device := self.device).type == "cpu":
@@ -181,7 +171,7 @@ class DialogModel(nn.Module):
         return recursively_apply(Tensor.to, pinned, device, non_blocking=True)
 
     @property
-    def _item_section(self) -> UtteranceSection:
+    def item_section(self) -> UtteranceSection:
         section = self.own_item_section or self.utterance
         assert section
         return section

@@ -7,7 +7,7 @@ from mmdialog.nn.cosine import CosineDecoder
 from mmdialog.nn.hub import hub_is_reachable
 from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
-from mmdialog.nn.precision import evaluating, inference
+from mmdialog.nn.precision import inference
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
@@ -40,7 +40,6 @@ __all__ = [
     "beam_search",
     "create_timm_model",
     "cross_entropy",
-    "evaluating",
     "extra_rows",
     "groups_by_length",
     "hub_is_reachable",

@@ -1,6 +1,6 @@
 """Computing without gradients, in exactly the precision asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -37,12 +37,12 @@ def full_fp32(device: torch.device) -> Iterator[None]:
 
 
 @contextmanager
-def evaluating(model: nn.Module) -> Iterator[None]:
+def evaluating(modules: Iterable[nn.Module]) -> Iterator[None]:
     """Evaluation mode for a while. Each module then returns to the mode that its owner had put it in."""
-    training = [module for module in model.modules() if module.training]
+    training = [module for module in modules if module.training]
     try:
-        if training:
-            model.eval()
+        for module in training:
+            module.eval()
         yield
     finally:
         for module in training:

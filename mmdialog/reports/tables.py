@@ -11,8 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from mmdialog.core.options import Options
+from mmdialog.data.examples import batched
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scores
+
+_SCORES_BESIDE_A_TAG = 3  # More would not fit a terminal.
 
 
 class TextTable(NamedTuple):
@@ -33,8 +36,7 @@ def score_tables(results: Results) -> list[TextTable]:
     names = {name: None for scores in columns.values() for name in scores}
     rows = [[name, *(_cell(scores.get(name)) for scores in columns.values())] for name in names]
     tables = [TextTable(["score", *columns], rows)] if rows else []
-    if results.by_tag:
-        shown = results.headlines
+    for shown in batched(results.headlines if results.by_tag else [], _SCORES_BESIDE_A_TAG):
         rows = [
             [tag, *(_beside_floor(scores, results.floors_by_tag[tag], name) for name in shown)]
             for tag, scores in results.by_tag.items()

@@ -15,6 +15,7 @@ _NAMES_A_PRODUCT = 0.35
 """The keyword score of one rare word of a title."""
 _PRODUCTS_FOR_EACH_REPLY = 4
 """Products cost less to encode than dialogs, so a batch of them can be larger."""
+_SMALL_TENSOR = 4096
 
 
 class RankerRetriever(Retriever):
@@ -32,6 +33,7 @@ class RankerRetriever(Retriever):
             raise UserError("assistant.retriever: 'ranker' needs model.decoders.items. Add one, or use 'keywords'.")
         self.trained, self.model, self.ranker = resources.model, resources.model.module, resources.model.module.items
         self.keywords = KeywordRetriever(KeywordRetriever.Options(), resources)
+        self._weights = [*self.model.item_section.parameters(), *self.ranker.parameters()]
 
     @classmethod
     def fit(cls, corpus: Corpus) -> dict[str, Any]:
@@ -48,7 +50,15 @@ class RankerRetriever(Retriever):
         return {"vectors": torch.cat(vectors)} | (self.keywords.index() if decode.keywords else {})
 
     def index_stamp(self) -> object:
-        return self.model.product_weights_stamp()
+        # Frozen weights change only when all are loaded or moved, which the others show.
+        tensors = [each for each in self._weights if each.requires_grad] or self._weights
+        counts = [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in tensors]
+        # torch counts changes in place, but not those of fused optimisers or through `.data`. Those move every
+        # bias, so the small tensors stand for the rest.
+        small = [each.data.flatten() for each in tensors if each.numel() <= _SMALL_TENSOR] or [
+            tensors[0].data.flatten()
+        ]
+        return counts, torch.cat(small).float().cpu().numpy().tobytes()
 
     def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
         with self.trained.computing():
