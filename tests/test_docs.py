@@ -116,3 +116,17 @@ def test_the_plugin_guide_works_as_written(tiny_shop, tmp_path, monkeypatch):
 def test_the_reference_is_current():
     written = runpy.run_path(str(ROOT / "docs/write_reference.py"))["reference"]()
     assert written == (ROOT / "docs/reference.md").read_text(encoding="utf-8"), "run: python docs/write_reference.py"
+
+
+@pytest.mark.slow
+def test_what_catalog_init_prints_learns(tmp_path):
+    """Its two first epochs do, on a generated table."""
+    kinds, colours = (
+        ["coat", "hat", "boot", "scarf", "sock", "belt"],
+        ["red", "blue", "green", "black", "white", "grey"],
+    )
+    rows = [f"p{n},Model{n} {kinds[n % 6]},{kinds[n % 6]},{colours[n // 6 % 6]}" for n in range(108)]
+    (tmp_path / "products.csv").write_text("\n".join(["id,title,category,colour", *rows]), encoding="utf-8")
+    printed = CliRunner().invoke(main, ["catalog", "init", str(tmp_path / "products.csv")]).stdout
+    (tmp_path / "shop.yaml").write_text(printed, encoding="utf-8")
+    assert_well_above_the_floor(mmdialog.run(tmp_path / "shop.yaml", ["train.epochs=2"], tmp_path / "run").metrics)
