@@ -8,6 +8,7 @@ from mmdialog.data.store import open_store
 
 pytestmark = pytest.mark.slow
 STREAMS = ["appearance", "motion", "audio"]
+shares_avsd = pytest.mark.xdist_group("avsd")
 
 
 def test_umd_ranks_unseen_products_and_needs_the_users_photo(tmp_path):
@@ -36,10 +37,12 @@ def avsd(tmp_path_factory):
     return mmdialog.run("avsd", out=tmp_path_factory.mktemp("runs") / "avsd")
 
 
+@shares_avsd
 def test_avsd_answers_exactly(avsd):
     assert avsd.metrics.test["exact_match"] >= 0.9
 
 
+@shares_avsd
 @pytest.mark.parametrize("stream", STREAMS)
 def test_shuffling_a_stream_drops_its_own_questions_to_chance(avsd, stream):
     by_tag = mmdialog.evaluate(avsd.folder, [f"test.shuffle={stream}"]).metrics.by_tag
@@ -47,6 +50,7 @@ def test_shuffling_a_stream_drops_its_own_questions_to_chance(avsd, stream):
     assert all(scores["exact_match"] > 0.8 for scores in by_tag.values())
 
 
+@shares_avsd
 def test_the_fusion_favours_the_stream_that_a_question_is_about(avsd, registry):
     examples = list(open_store(mmdialog.load_recipe("avsd", [], registry).data, registry).examples("test"))
     with torch.no_grad():

@@ -216,7 +216,17 @@ def test_an_upload_is_written_once_and_the_least_recent_go(tmp_path, monkeypatch
 @pytest.mark.slow
 def test_the_command_serves_on_loopback_and_leaves_no_uploads(umd_run, photo, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, "-m", "mmdialog", "serve", umd_run.folder, "--port", "0", "decode.max_length=1"]
+    command = [
+        sys.executable,
+        "-m",
+        "mmdialog",
+        "serve",
+        umd_run.folder,
+        "--port",
+        "0",
+        "decode.max_length=1",
+        "assistant.writer.type=decoder",
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reas
 
 PREPARING = "mmdialog.data.preparing:StoreWriter._count"
 TRAINING = "mmdialog.training.loop:Trainer._step"
-TESTING = "mmdialog.assistant.assistant:Assistant._rank"
+TESTING = "mmdialog.assistant.search:CatalogSearch.rank"
 VARYING = {"log.txt", "metrics.json", "report.html", "checkpoint.safetensors", "product_vectors.safetensors"}
 """They hold times, or metadata in no fixed order."""
 
