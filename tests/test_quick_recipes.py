@@ -28,8 +28,8 @@ def test_each_baseline_beats_its_floors(tmp_path, name):
 @pytest.mark.parametrize("name", ["dstc7/baseline", "dstc7/fusion"])
 def test_the_full_size_avsd_recipes_learn_from_their_two_streams(tmp_path, name):
     sources = "model.grounding.encoders={i3d_rgb: {source: appearance}, i3d_flow: {source: motion}}"
-    by_tag = mmdialog.run(name, ["data.type=scenes", sources, "train.epochs=3"], tmp_path).metrics.by_tag
-    assert min(by_tag[stream]["exact_match"] for stream in ("appearance", "motion")) > 0.4
+    by_tag = mmdialog.run(name, ["data.type=scenes", sources], tmp_path).metrics.by_tag
+    assert min(by_tag[stream]["exact_match"] for stream in ("appearance", "motion")) > 0.9
 
 
 @pytest.fixture(scope="module")
