@@ -37,7 +37,7 @@ class TrainedModel:
     def __init__(self, module: DialogModel, options: DecodeOptions, reranker: Reranker | None) -> None:
         self.module, self._options, self._reranker = module, options, reranker
         self._dtype = DTYPES[pick_precision(options.precision, module.device, module)]
-        self._modules = list(module.modules())  # Listing them takes a tenth of a small model's reply.
+        self._modules = list(module.modules())  # Listed once, and not for every reply.
         self._examples: Sequence[Example] = ()
         self._memory: Memory | None = None
         self._decoded: dict[int, Decoded] = {}

@@ -75,7 +75,7 @@ class RankerRetriever(Retriever):
             wanted |= matches.amax(dim=1) >= _NAMES_A_PRODUCT
             bonus = matches.mul_(weight)
         with inference(embedded.device):
-            # A lone query is several times quicker as a vector than as a matrix.
+            # A lone query, as in chat, needs only a matrix-vector product.
             scores = (vectors @ embedded[0])[None] if len(queries) == 1 else embedded @ vectors.T
         scores[~wanted] = -torch.inf
         return scores if bonus is None else scores.add_(bonus)
