@@ -25,6 +25,7 @@ from mmdialog.core.extractor import Extractor, Rows
 from mmdialog.core.findings import Findings
 from mmdialog.core.hooks import hookimpl
 from mmdialog.core.layers import Context, Encoder, Fusion
+from mmdialog.core.offers import Sale, Variant
 from mmdialog.core.options import Dropout, Options, RecipePath
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.reader import Reader
@@ -104,6 +105,7 @@ __all__ = [
     "Resources",
     "Retriever",
     "Rows",
+    "Sale",
     "ScoreOptions",
     "ScoredItem",
     "Scoring",
@@ -121,6 +123,7 @@ __all__ = [
     "Transform",
     "Turn",
     "UserError",
+    "Variant",
     "WordOptions",
     "Writer",
     "attention_of",

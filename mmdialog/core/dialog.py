@@ -1,14 +1,15 @@
 """Dialogs, the items in them, and the examples that a model learns from."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from price_parser import Price
 from pydantic import BeforeValidator, ConfigDict, NonNegativeFloat, model_validator
 
 from mmdialog.core.errors import UserError
+from mmdialog.core.offers import Sale, Variant, read_price
 from mmdialog.core.options import Options
 
 Split = Literal["train", "valid", "test"]
@@ -144,15 +145,43 @@ class Item:
     """Several values of one key, such as a product's sizes, are joined by ", "."""
     photo: str = ""
     price: str = ""
+    """What a shopper pays today, as they see it. With variants, the lowest of those in stock."""
     link: str = ""
     tags: tuple[str, ...] = field(default=(), repr=False)
     details: str = field(default="", repr=False)
-    """The shop's own text about it. Only keyword search reads this."""
+    """The shop's own text about it. No trained model reads this."""
+    in_stock: bool | None = field(default=None, repr=False)
+    """None where the shop does not say."""
+    sale: Sale | None = field(default=None, repr=False)
+    variants: tuple[Variant, ...] = field(default=(), repr=False)
+    decimal_mark: str = field(default="", repr=False)
+    """Set only where a price such as "1.299" has three decimals."""
 
     @property
     def amount(self) -> float | None:
         """The number in `price`."""
-        return Price.fromstring(self.price).amount_float
+        return read_price(self.price, self.decimal_mark)[0]
+
+    @property
+    def currency(self) -> str:
+        """The sign or the code in `price`, if it has one."""
+        return read_price(self.price, self.decimal_mark)[1]
+
+    def on(self, day: date) -> Self:
+        """This product with the prices of that day."""
+        if any(each.sale for each in self.variants):
+            variants = tuple(each.on(day) for each in self.variants)
+            return replace(self, variants=variants).priced_as(variants)
+        return replace(self, price=self.sale.price_on(day)) if self.sale else self
+
+    def priced_as(self, variants: Iterable[Variant]) -> Self:
+        """This product at the lowest price of these variants. Those that are sold out count only if all are."""
+        prices = [
+            (each.in_stock is False, amount, each.price)
+            for each in variants
+            if (amount := read_price(each.price, self.decimal_mark)[0]) is not None
+        ]
+        return replace(self, price=min(prices)[2]) if prices else self
 
     def values_of(self, key: str) -> list[str]:
         """Each of an attribute's values by itself. Empty if the product lacks it."""

@@ -11,6 +11,7 @@ from mmdialog.core.files import (
     write_json,
     write_text,
 )
+from mmdialog.core.offers import read_price
 from mmdialog.core.progress import progress
 from mmdialog.data.cache import generated_folder, stamp
 from mmdialog.data.catalog_formats import format_of, read_catalog
@@ -51,6 +52,7 @@ __all__ = [
     "read_catalog",
     "read_dialogs",
     "read_json",
+    "read_price",
     "read_text",
     "read_versioned",
     "replacing",

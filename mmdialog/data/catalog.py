@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -32,8 +33,8 @@ class Catalog(Mapping[str, Item]):
                 raise ValueError("its products do not match their digest")
         # None of these holds `self`, so the files are unmapped as soon as the catalog is dropped. Windows needs that
         # before it renames or removes their folder.
-        self.at = partial(_product_at, os.path.abspath(folder), self._records)
-        self._recent = lru_cache(_RECENT_PRODUCTS)(self.at)
+        self._stored = partial(_product_at, os.path.abspath(folder), self._records)
+        self._recent = lru_cache(_RECENT_PRODUCTS)(self._stored)
         self.row_of = lru_cache(_RECENT_PRODUCTS)(self._records.row_of)
 
     @staticmethod
@@ -67,19 +68,26 @@ class Catalog(Mapping[str, Item]):
         Catalog.write(folder, copied() if with_photos else products)
         (folder / _DIGEST).write_text(records_digest(folder / "products"), encoding="ascii")
 
+    def at(self, row: int) -> Item:
+        return as_of_today(self._stored(row))
+
     def products(self) -> Iterator[Item]:
         return map(self.at, range(len(self)))
 
     def __getitem__(self, item_id: str) -> Item:
         if (row := self.row_of(item_id)) is None:
             raise KeyError(item_id)
-        return self._recent(row)
+        return as_of_today(self._recent(row))
 
     def __iter__(self) -> Iterator[str]:
         return (item.id for item in self.products())
 
     def __len__(self) -> int:
         return len(self._records)
+
+
+def as_of_today(product: Item) -> Item:
+    return product.on(date.today()) if product.sale or product.variants else product
 
 
 def _product_at(folder: str, records: Records, row: int) -> Item:

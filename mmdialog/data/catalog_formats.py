@@ -11,6 +11,7 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.options import Block, Component
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.registry import Registry
+from mmdialog.data.catalog import as_of_today
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder
 
@@ -33,7 +34,10 @@ class CatalogFormat(Component, ABC):
 
     @abstractmethod
     def products(self, catalog: CatalogOptions, findings: Findings) -> Iterable[Item]:
-        """Those on offer, with distinct ids. A `photo` is a URL, or a file's name as the catalog gives it."""
+        """Those that shoppers may see, sold out or not, with distinct ids.
+
+        A `photo` is a URL, or a file's name as the catalog gives it.
+        """
 
 
 def format_of(catalog: CatalogOptions, registry: Registry) -> CatalogFormat:
@@ -64,7 +68,11 @@ def read_catalog(
     # Without a column of photos, a product that names none may have one under its id.
     unnamed = "" if chosen.reads_columns and options.photo else None
     own = Findings()
-    for product in chosen.products(options, own):
+    for listed in chosen.products(options, own):
+        if listed.in_stock is False and not options.offer_sold_out:
+            own.count("products left out as sold out", listed.id)
+            continue
+        product = as_of_today(listed)
         photo = photos.find(product.id, product.photo or unnamed)
         yield product if photo == product.photo else replace(product, photo=photo)
     findings.include(own)

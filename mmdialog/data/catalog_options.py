@@ -21,6 +21,13 @@ class CatalogOptions(Options):
     """The folder of photos. Without a `photo` column they are named `<id>.<extension>`."""
     shop_url: str | None = None
     """The shop's address, from which links to its products are made."""
+    encoding: str | None = None
+    """Of a text file, as Python names it. Default: the one that the file appears to have."""
+    headers: RecipePath | None = None
+    """A YAML file that gives, for a header that the format knows, a list of your own names for it."""
+    currency: str | None = None
+    """A sign or a code, such as $ or EUR, for prices that have none."""
+    offer_sold_out: bool = False
     id: str = "id"
     title: str | None = None
     taxonomy: tuple[str, ...] = ()
@@ -53,7 +60,7 @@ class CatalogOptions(Options):
 
     def files(self) -> list[Path]:
         """The table, and the folder whose listing decides which photos there are."""
-        return [self.path, self.images] if self.images else [self.path]
+        return [each for each in (self.path, self.images, self.headers) if each]
 
     def stated_column_keys(self) -> list[str]:
         return [key for key in _COLUMN_KEYS if getattr(self, key) != CatalogOptions.model_fields[key].default]

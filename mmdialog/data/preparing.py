@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +61,12 @@ def refuse_shared_subjects(trained_on: set[str], subjects: set[str], split: str)
 
 def _fingerprinted(product: Item, photo_digest: bytes) -> bytes:
     """Saved runs know their catalog by these very bytes. A new field may join them only where it is not empty."""
+    # Not by today's price, or a run would no longer know its catalog once a sale had ended.
+    product = product.on(date.max) if product.sale or product.variants else product
     fields = f"id={product.id!r}, title={product.title!r}, taxonomy={product.taxonomy!r}"
     fields += f", attributes={product.attributes!r}, photo='', price={product.price!r}, link={product.link!r}"
+    if product.sale or product.variants or product.in_stock is False or product.decimal_mark:
+        fields += repr((product.sale, product.variants, product.in_stock, product.decimal_mark))
     return f"Item({fields})".encode() + photo_digest + "".join([*product.tags, product.details]).encode()
 
 

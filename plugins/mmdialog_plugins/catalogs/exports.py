@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import ClassVar
 
 from mmdialog import CatalogFormat, Findings, Item, UserError
@@ -16,11 +15,11 @@ class Export(CatalogFormat):
     """A header with all the columns of any one of these is this system's."""
 
     def recognises(self, catalog: CatalogOptions) -> bool:
-        labels = _header(catalog.path, tuple(catalog.columns()), stamp([catalog.path]))
+        labels = _header(catalog, stamp([catalog.path]))
         return any(map(labels.issuperset, self.signatures))
 
     def products(self, catalog: CatalogOptions, findings: Findings) -> Iterator[Item]:
-        with open_table(catalog.path, catalog.columns(), export_columns()) as table:
+        with open_table(catalog, export_columns()) as table:
             yield from self.read(table, catalog, findings)
 
     @abstractmethod
@@ -33,10 +32,10 @@ def export_columns() -> set[str]:
 
 
 @lru_cache(maxsize=4)
-def _header(file: Path, columns: tuple[str, ...], version: str) -> frozenset[str]:
+def _header(catalog: CatalogOptions, version: str) -> frozenset[str]:
     """Opening a workbook is slow, and every export asks."""
     try:
-        with open_table(file, columns, export_columns()) as table:
+        with open_table(catalog, export_columns()) as table:
             return frozenset(table.labels)
     except (UserError, OSError):
         return frozenset()  # It may be another format's. If not, reading it will say what is wrong.

@@ -23,7 +23,7 @@ class PlainTable(CatalogFormat):
         return False  # Every export is a table too. This is what a file is read as when no format knows it.
 
     def products(self, catalog: CatalogOptions, findings: Findings) -> Iterator[Item]:
-        with open_table(catalog.path, catalog.columns(), export_columns()) as table:
+        with open_table(catalog, export_columns()) as table:
             yield from _products(table, catalog, findings)
 
 

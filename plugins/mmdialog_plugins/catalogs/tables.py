@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mmdialog import Findings, UserError, did_you_mean
-from mmdialog.data import json_records, normalise_label, stamp, text_encoding, tidy
+from mmdialog.data import CatalogOptions, json_records, normalise_label, stamp, text_encoding, tidy
 from mmdialog_plugins.catalogs.cells import as_text
 from mmdialog_plugins.catalogs.workbooks import is_workbook, open_sheets
 
@@ -102,9 +102,9 @@ class Ids:
 
 
 @contextmanager
-def open_table(file: Path, columns: Collection[str], likely: Collection[str] = ()) -> Iterator[Table]:
-    """The table whose header is the first row with the most of `columns`, and then of the `likely` ones."""
-    wanted = [set(map(normalise_label, names)) for names in (columns, likely)]
+def open_table(catalog: CatalogOptions, likely: Collection[str] = ()) -> Iterator[Table]:
+    """The table whose header is the first row with the most of the recipe's columns, and then of the `likely` ones."""
+    file, wanted = catalog.path, [set(map(normalise_label, names)) for names in (catalog.columns(), likely)]
 
     def score(line: str) -> tuple[int, ...]:
         labels = {normalise_label(cell.replace('"', "")) for cell in re.split(f"[{_SEPARATORS}]", line)} - {""}
@@ -117,7 +117,7 @@ def open_table(file: Path, columns: Collection[str], likely: Collection[str] = (
     elif file.suffix.lower() in _JSON_SUFFIXES:
         yield _json_table(file)
     else:
-        with file.open(encoding=_encoding(file, stamp([file])), newline="") as lines:
+        with file.open(encoding=catalog.encoding or _encoding(file, stamp([file])), newline="") as lines:
             yield _delimited_table(file, lines, score)
 
 

@@ -29,7 +29,7 @@ def guess_catalog(table: Path, images: Path | None, registry: Registry) -> Catal
         ids = [product.id for product in read_catalog(options, Findings(), registry, photos)]
         folder = images or (downloads if photos.unfetched else _folder_named_by(ids, stems))
         return options.model_copy(update={"images": folder})
-    with open_table(table, (), _LIKELY_HEADERS | export_columns()) as opened:
+    with open_table(CatalogOptions(path=table), _LIKELY_HEADERS | export_columns()) as opened:
         columns = sample_columns(opened)
     _refuse_unreadable(columns, table)
     found = Roles(columns, {stem for each in stems.values() for stem in each})

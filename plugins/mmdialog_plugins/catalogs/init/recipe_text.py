@@ -56,7 +56,7 @@ def _hints(options: CatalogOptions) -> list[str]:
         return [*hints, "shop_url: https://shop.example  # Gives each product a link."]
     if not options.taxonomy:
         hints.append("taxonomy: [COLUMN]  # No category column was found.")
-    with open_table(options.path, options.columns()) as table:
+    with open_table(options) as table:
         unused = [name for name in map(tidy, table.header) if name and name not in options.columns()]
     if unused:
         hints.append(f"Columns not used: {', '.join(unused)}")
