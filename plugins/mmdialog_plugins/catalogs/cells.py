@@ -1,14 +1,18 @@
-"""What a catalog's cells hold: numbers, category paths, lists, prices and HTML."""
+"""What a catalog's cells hold: numbers, category paths, lists, prices, dates and HTML."""
 
 import math
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
+from functools import lru_cache
 from html.parser import HTMLParser
+
+import dateutil.parser
 
 from mmdialog.data import normalise_label, tidy
 
 _PATH_STEP = re.compile(r" > |(?<=[^\W\d])>(?=[^\W\d])")  # Not the sign in "ages >5".
+_DOTTED_DAY = re.compile(r"\d\d?\. ?\d\d?\. ?\d{4}")
 _INLINE_TAGS = frozenset({"a", "b", "em", "font", "i", "small", "span", "strong", "sub", "sup", "u"})
 _UNSEEN_TAGS = frozenset({"script", "style"})
 
@@ -60,6 +64,24 @@ def _amount(price: str) -> float:
     whole, *cents = re.split(r"[.,](?=\d{1,2}\D*$)", price)
     digits = ".".join(re.sub(r"\D", "", part) for part in [whole, *cents])
     return float(digits) if digits else math.inf
+
+
+@lru_cache(maxsize=4096)
+def read_day(text: str) -> date | None:
+    """The day that a cell names. None if it is no whole date, or could be two, as 01/02/2027 could."""
+    if not (year := re.search(r"\d{4}", text)):
+        return None
+    day_first = [False] if year.start() == 0 else [True] if _DOTTED_DAY.match(text) else [False, True]
+    try:
+        # A part that the text lacks is taken from the default, so two defaults give two days.
+        days = {
+            dateutil.parser.parse(text, default, dayfirst=order, ignoretz=True).date()
+            for order in day_first
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
+    except (ValueError, OverflowError):
+        return None
+    return days.pop() if len(days) == 1 else None
 
 
 def plain_text(html: str) -> str:

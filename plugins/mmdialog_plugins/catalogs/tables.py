@@ -67,14 +67,14 @@ class Table:
                 yield number, cells
 
     def records(
-        self, columns: Iterable[str], findings: Findings, free_text: str | None = None
+        self, columns: Iterable[str], findings: Findings, free_text: str | None = None, may_be_short: bool = False
     ) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's number and its tidied cells. If the `free_text` column is last, it may hold bare separators."""
         positions = {column: self.position(column) for column in columns}
         width, last_needed = len(self.header), max(positions.values())
         last_is_free = self.separator and free_text and self.position(free_text) == width - 1
         for number, cells in self.filled_rows(findings):
-            if len(cells) != width and not self.separator:
+            if len(cells) != width and (not self.separator or (may_be_short and len(cells) < width)):
                 cells += [""] * (width - len(cells))
             elif last_is_free and any(cells[width:]):
                 cells[width - 1 :] = [f"{self.separator} ".join(filter(None, cells[width - 1 :]))]
