@@ -75,7 +75,7 @@ def read_day(text: str) -> date | None:
     try:
         # A part that the text lacks is taken from the default, so two defaults give two days.
         days = {
-            dateutil.parser.parse(text, default, dayfirst=order, ignoretz=True).date()
+            dateutil.parser.parse(text, default=default, dayfirst=order, ignoretz=True).date()
             for order in day_first
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
