@@ -8,12 +8,13 @@ from mmdialog.core.decoders import LogProbs, Reranker
 from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.files import read_json
 from mmdialog.core.plugin_loading import load_registry
-from mmdialog.core.recipe import AssistantOptions, Recipe
+from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, parse_overrides
 from mmdialog.core.registry import Registry
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.store import Store
 from mmdialog.model.devices import pick_device
+from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.folder import RunFolder
 
 
@@ -40,22 +41,20 @@ def open_assistant(
     run: RunFolder, recipe: Recipe, registry: Registry, store: Store | None = None, rerank: bool = True
 ) -> Assistant:
     """An assistant over the catalog that the run offers, or over the catalog and caches of a `store`."""
-    model = run.model(recipe, registry).to(pick_device(recipe.train.device)) if recipe.model else None
+    model = _open_model(run, recipe, registry, store)
+    catalog = store.catalog if store else Catalog(run.require(run.catalog_folder))
     reranker: Reranker | None = None
     if rerank and recipe.reranker:
         reranker = registry.build(recipe.reranker)
         with as_damage_to(run.reranker_file):
             reranker.restore(
                 read_json(run.require(run.reranker_file)),
-                lambda name: open_log_probs(RunFolder(run.path / name), recipe, registry, store),
+                lambda name: open_log_probs(RunFolder(run.entry(name)), recipe, registry, catalog, store),
             )
-    if model and store:
-        model.prepare(store)
     streams = [name for kind, name, _ in (model.sources() if model else ()) if kind == "stream"]
-    indexed = run if store else run.offered()
     assistant = Assistant(
         model,
-        store.catalog if store else Catalog(run.require(indexed.catalog_folder)),
+        catalog,
         recipe.decode,
         reranker,
         ClipReader(run.extractors_folder, streams, registry),
@@ -63,14 +62,25 @@ def open_assistant(
         registry=registry,
         assets=None if model else run.assets(),
     )
-    is_indexed = not store or store.manifest.fingerprints["catalog"] == run.info().fingerprints.get("catalog")
-    if assistant.search and is_indexed and indexed.index_file.exists():
-        with as_damage_to(indexed.index_file):
-            assistant.search.restore(indexed.index_file, run.weights_digest())
+    if assistant.search and (not store or _offers_catalog_of(store, run)) and run.index_file.exists():
+        with as_damage_to(run.index_file):
+            assistant.search.restore(run.index_file, run.weights_digest())
     return assistant
 
 
-def open_log_probs(run: RunFolder, recipe: Recipe, registry: Registry, store: Store | None) -> LogProbs:
+def open_log_probs(
+    run: RunFolder, recipe: Recipe, registry: Registry, catalog: Catalog, store: Store | None
+) -> LogProbs:
     """The model that a reranker trained in the subfolder `run`."""
-    bare = recipe.model_copy(update={"assistant": AssistantOptions()})
-    return open_assistant(run, bare, registry, store, rerank=False).log_probs
+    return Assistant(_open_model(run, recipe, registry, store), catalog, recipe.decode, registry=registry).log_probs
+
+
+def _open_model(run: RunFolder, recipe: Recipe, registry: Registry, store: Store | None) -> DialogModel | None:
+    model = run.model(recipe, registry).to(pick_device(recipe.train.device)) if recipe.model else None
+    if model and store:
+        model.prepare(store)
+    return model
+
+
+def _offers_catalog_of(store: Store, run: RunFolder) -> bool:
+    return not run.latest_swap() and store.manifest.fingerprints["catalog"] == run.info().fingerprints.get("catalog")

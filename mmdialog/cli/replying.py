@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -70,17 +71,17 @@ def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int) -
     from mmdialog.web import require_web_extra
 
     require_web_extra()
-    from mmdialog.assistant.example_prompts import example_prompts
     from mmdialog.assistant.loading import load
     from mmdialog.web.chat import chat_app
+    from mmdialog.web.following import LatestAssistant
     from mmdialog.web.server import listen, serve, url_of
     from mmdialog.web.worker import Worker
 
     run = run.resolve()  # Errors are kept from clients by the absolute paths in them.
-    with Worker(load(run, overrides, registry=shared.registry_of_command())) as worker:
-        prompts = example_prompts(run)
-        worker.warm_up(prompts)
-        app = chat_app(worker, run.name, prompts, host)
+    latest = LatestAssistant(run, partial(load, run, overrides, registry=shared.registry_of_command()))
+    with Worker(latest) as worker:
+        worker.warm_up(latest.prompts)
+        app = chat_app(worker, run.name, latest.prompts, host)
         with listen(host, port) as listener:
             click.echo(f"Talk to {run.name} at {url_of(listener)}", err=True)
             click.echo("Programs can POST to /reply; the schema is at /openapi.json. Ctrl-C stops.", err=True)

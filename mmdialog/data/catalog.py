@@ -35,6 +35,7 @@ class Catalog(Mapping[str, Item]):
         # before it renames or removes their folder.
         self._stored = partial(_product_at, os.path.abspath(folder), self._records)
         self._recent = lru_cache(_RECENT_PRODUCTS)(self._stored)
+        self._copies = copies if os.path.isdir(copies := os.path.abspath(folder / "photos")) else ""
         self.row_of = lru_cache(_RECENT_PRODUCTS)(self._records.row_of)
 
     @staticmethod
@@ -77,7 +78,9 @@ class Catalog(Mapping[str, Item]):
     def __getitem__(self, item_id: str) -> Item:
         if (row := self.row_of(item_id)) is None:
             raise KeyError(item_id)
-        return as_of_today(self._recent(row))
+        product = as_of_today(self._recent(row))
+        # A swap removes the photos of a catalog that a program may still have open.
+        return replace(product, photo="") if self._copies and not os.path.isdir(self._copies) else product
 
     def __iter__(self) -> Iterator[str]:
         return (item.id for item in self.products())

@@ -12,7 +12,6 @@ from typing import Self, TypeVar
 from mmdialog.assistant.assistant import Assistant, TestReply
 from mmdialog.assistant.loading import open_assistant, saved_recipe
 from mmdialog.core.dialog import Example
-from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json, write_json
 from mmdialog.core.findings import Findings
 from mmdialog.core.plugin_loading import load_registry
@@ -28,9 +27,10 @@ from mmdialog.experiments.job import Job, prepare_job
 from mmdialog.experiments.reporting import write_report
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.reports.cases import Case
-from mmdialog.runs.claiming import locked, refuse_links
+from mmdialog.runs.claiming import refuse_links
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.predictions import Prediction, write_predictions
+from mmdialog.runs.staging import staged_results
 from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.results import RankingCase, Results, SearchCase, TextCase, score_cases
 
@@ -70,20 +70,20 @@ def evaluate(
     assistant = open_assistant(run, recipe, registry, job.store)
     count_cuts_in_store(assistant.model, job.store)
     name = digest([recipe.as_data(), job.fingerprints(), run.history() if recipe.model else []])[:8]
-    target = RunFolder(Path(out) if out else run.path / "evaluations" / name)
-    if out and job.processes.on_main(lambda: target.path.exists() and any(target.path.iterdir())):
-        raise UserError(f"{out} is not empty. Choose an empty or new folder for --out.")
+    target = Path(out) if out else run.path / "evaluations" / name
     if not out:
         job.processes.on_main(lambda: refuse_links(run.path))
     with ExitStack() as held:
-        job.processes.on_main(lambda: held.enter_context(locked(target.path)))
-        job.processes.on_main(lambda: target.write_recipe(recipe))
-        return score_test_split(job, assistant, run, target, {})
+        staged = job.processes.on_main(lambda: held.enter_context(staged_results(target, may_replace=not out)))
+        job.processes.on_main(lambda: staged.write_recipe(recipe))
+        results = score_test_split(job, assistant, run, staged, {})
+        job.processes.on_main(held.close)
+    return Outcome(target, results)
 
 
 def score_test_split(
     job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float]
-) -> Outcome:
+) -> Results:
     recipe, protocol = job.recipe, job.scoring.protocol
     split = job.store.examples("test")
     examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
@@ -96,7 +96,7 @@ def score_test_split(
 
     def record() -> Results:
         results = _score(job, examples, candidates, replies)
-        results.timing, results.notes = timing, _notes(job)
+        results.timing, results.notes = timing, _notes(job, run)
         results.warnings = results.warnings if recipe.model else []  # They are about training.
         if recipe.reranker:
             results.reranker = read_json(run.reranker_file)
@@ -113,7 +113,7 @@ def score_test_split(
         write_json(out.metrics_file, results.model_dump())
         return results
 
-    return Outcome(out.path, job.processes.on_main(record))
+    return job.processes.on_main(record)
 
 
 def answer_all(
@@ -133,13 +133,15 @@ def answer_all(
     return [reply for share in processes.gather(replies) for reply in share]
 
 
-def _notes(job: Job) -> list[str]:
+def _notes(job: Job, run: RunFolder) -> list[str]:
     notes = job.store.findings.lines()
     splits = job.store.manifest.splits
     if not splits["test"].replies:
         notes.append("Nothing was scored, as data.test names no dialogs.")
     elif not splits["train"].dialogs:
         notes.append("Text floors come from the training replies, and data.train names none.")
+    if run.latest_swap():
+        notes.append("This test used the products of data.catalog, and not those that were swapped into the run.")
     if what := job.recipe.test.shuffle:
         notes.append(f"This is a control: {what} were shuffled between the test examples.")
     return notes

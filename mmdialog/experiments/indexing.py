@@ -1,6 +1,5 @@
 """Saves a run's search index, and swaps another catalog into a run without training."""
 
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,25 +9,29 @@ from mmdialog.assistant.search import CatalogSearch
 from mmdialog.core.dialog import Item
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
+from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole
 from mmdialog.data.catalog import Catalog
-from mmdialog.runs.claiming import locked
+from mmdialog.runs.claiming import writing
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.withdrawing import drop_outdated_prompts, remove_earlier_catalogs
 
 
-def save_indexes(search: CatalogSearch, run: RunFolder) -> None:
-    """For the run's own catalog, and for one that was swapped in before training went on."""
-    search.save(run.index_file, run.weights_digest())
-    if (offered := run.offered()) is not run:
-        _index(search, offered, run)
+def save_index(search: CatalogSearch, run: RunFolder, processes: ProcessGroup) -> None:
+    """Of the catalog on offer. `search` is over the recipe's, which is another after a swap."""
+    if swap := run.latest_swap():
+        processes.on_main(lambda: _index(search, RunFolder(swap).catalog_folder, run.index_file, run))
+    else:
+        processes.on_main(lambda: search.save(run.index_file, run.weights_digest()))
+        search.restore(run.index_file, run.weights_digest())
 
 
 def swap_catalog(
     run: Path, products_for: Callable[[Recipe], Iterable[Item]], findings: Findings, registry: Registry
 ) -> Catalog:
-    """Have the run offer other products from now on. `products_for` gets the run's recipe."""
+    """Have the run offer other products from now on, and remove its earlier ones. `products_for` gets its recipe."""
     folder = RunFolder(run)
     recipe = folder.recipe(registry)
     if not recipe.searches:
@@ -36,23 +39,22 @@ def swap_catalog(
     products = products_for(recipe)
 
     def build(path: Path) -> None:
+        search = load(run, registry=registry).search
+        assert search
         (new := RunFolder(path)).catalog_folder.mkdir()
         Catalog.keep(new.catalog_folder, products, recipe.train.keep_photos, findings)
-        assert search
-        _index(search, new, folder)
+        _index(search, new.catalog_folder, new.index_file, folder)
+        drop_outdated_prompts(folder, search.catalog, Catalog(new.catalog_folder))
 
-    with locked(run):
-        search, earlier = load(run, registry=registry).search, folder.swapped_catalogs()
+    with writing(folder):
+        latest = folder.latest_swap()
         folder.swaps_folder.mkdir(exist_ok=True)
-        build_whole(folder.swaps_folder / str(int(earlier[-1].name) + 1 if earlier else 1), build)
-        # The one before stays, since a server may still be reading its photos. Windows keeps an older one too
-        # while a server has it open, and the next swap then tries again.
-        for path in earlier[:-1]:
-            shutil.rmtree(path, ignore_errors=True)
-    return Catalog(folder.offered().catalog_folder)
+        build_whole(folder.swaps_folder / str(int(latest.name) + 1 if latest else 1), build)
+        remove_earlier_catalogs(folder)
+        return Catalog(folder.catalog_folder)
 
 
-def _index(search: CatalogSearch, holder: RunFolder, run: RunFolder) -> None:
-    """Index the catalog in `holder` with a retriever like that of `search`."""
-    resources = replace(search.retriever.resources, catalog=Catalog(holder.catalog_folder))
-    CatalogSearch(resources.build(search.retriever.options)).save(holder.index_file, run.weights_digest())
+def _index(search: CatalogSearch, catalog_folder: Path, index_file: Path, run: RunFolder) -> None:
+    """Index a catalog with a retriever like that of `search`."""
+    resources = replace(search.retriever.resources, catalog=Catalog(catalog_folder))
+    CatalogSearch(resources.build(search.retriever.options)).save(index_file, run.weights_digest())

@@ -32,7 +32,7 @@ def write_report(
     sample = random.Random(0).sample(cases, min(len(cases), _CASES_CONSIDERED))
     model, reranker = assistant.model, assistant.reranker
     report = Report(
-        name=run.path.resolve().name,
+        name=run.home.resolve().name,
         results=results,
         history=read_json(run.history_file) if model else [],
         attention=list(_attention(model, varied(sample, _EXAMPLES_WITH_ATTENTION))) if model else [],

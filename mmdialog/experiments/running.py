@@ -24,12 +24,13 @@ from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
 from mmdialog.experiments.evaluating import Outcome, answer_all, references_of, score_test_split
-from mmdialog.experiments.indexing import save_indexes
+from mmdialog.experiments.indexing import save_index
 from mmdialog.experiments.job import Job, prepare_training
 from mmdialog.experiments.phases import train_phases
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import checkpoint_weights
 from mmdialog.runs.claiming import claim, claim_named, folder_named
+from mmdialog.runs.continuing import copy_training
 from mmdialog.runs.extractors import keep_extractors
 from mmdialog.runs.folder import RunFolder
 from mmdialog.scoring.scorer import TextScorer
@@ -59,9 +60,9 @@ def run(
             logger.info("%s already holds this run, finished.", folder.path)
             return Outcome(folder.path, folder.results()).after_warning()
         model = _resumed_model(job, folder) or model or job.checked_model()
-        processes.on_main(partial(_begin, job, model, folder))
+        processes.on_main(partial(_begin, job, model, folder, bool(folder.latest_swap())))
         with _logging_to(folder.log_file) if processes.is_main else nullcontext():
-            for line in [f"Run folder: {folder.path}", *job.summary(), *job.store.findings.lines()]:
+            for line in [f"Run folder: {folder.home}", *job.summary(), *job.store.findings.lines()]:
                 logger.info("%s", line)
             timing = train_phases(job, model, folder, lambda example: example) if model else {}
             # Testing uses the best weights as they were saved, and may need the memory.
@@ -71,10 +72,9 @@ def run(
                 _fit_reranker(job, job.recipe.reranker, folder)
             assistant = open_assistant(folder, job.recipe, registry, job.store)
             if assistant.search and len(job.store.catalog):
-                processes.on_main(partial(save_indexes, assistant.search, folder))
-                assistant.search.restore(folder.index_file, folder.weights_digest())
-            outcome = score_test_split(job, assistant, folder, folder, timing)
-    return outcome.after_warning()
+                save_index(assistant.search, folder, processes)
+            results = score_test_split(job, assistant, folder, folder, timing)
+    return Outcome(folder.home, results).after_warning()
 
 
 @contextmanager
@@ -84,6 +84,7 @@ def _entered_on_main(processes: ProcessGroup, claiming: AbstractContextManager[R
         if any(processes.any_of([not folder.path.is_dir()])):
             raise UserError(f"Not every machine of this job sees {folder.path}. Give --out a folder that they share.")
         yield folder
+        processes.on_main(held.close)
 
 
 def _resumed_model(job: Job, folder: RunFolder) -> DialogModel | None:
@@ -93,10 +94,13 @@ def _resumed_model(job: Job, folder: RunFolder) -> DialogModel | None:
     return job.saved_model(folder, checkpoint_weights(checkpoint), checkpoint)
 
 
-def _begin(job: Job, model: DialogModel | None, folder: RunFolder) -> None:
-    """The process may die between any two of these steps, and the next attempt then does what is left."""
+def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: bool) -> None:
+    """The process may die between any two of these steps, and the next attempt then does what is left.
+
+    Once a run `is_swapped`, the recipe's products are withdrawn, so they are not copied into it again.
+    """
     is_new = not folder.first_checkpoint()
-    if is_new or folder.recipe(job.registry).train.keep_photos != job.recipe.train.keep_photos:
+    if not is_swapped and (is_new or folder.recipe(job.registry).train.keep_photos != job.recipe.train.keep_photos):
         discard(folder.catalog_folder)
     folder.describe(
         job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
@@ -106,11 +110,11 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder) -> None:
         if retriever := with_default_steps(job.recipe.assistant, job.recipe.model, job.registry).retriever:
             assets |= cast(type[Retriever], job.registry.find("retriever", retriever.type)).fit(job.store)
         write_json(folder.assets_file, assets)
-        save_example_prompts(job.store.dialogs("valid" if model else "test"), folder)
+        save_example_prompts(() if is_swapped else job.store.dialogs("valid" if model else "test"), folder)
         folder.index_file.unlink(missing_ok=True)
         discard(folder.extractors_folder)
         build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
-    if not folder.catalog_folder.exists():
+    if not is_swapped and not folder.catalog_folder.exists():
         products, copies = job.store.catalog.products(), job.recipe.train.keep_photos
         build_whole(folder.catalog_folder, lambda to: Catalog.keep(to, products, copies, job.store.findings))
 
@@ -128,13 +132,14 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         logger.info("Training the reranker's %s model.", name)
         plain = load_recipe(job.recipe, {"model.reranker": None, "train.keep_photos": False}, job.registry)
         subjob = replace(job, recipe=plain)
+        job.processes.on_main(lambda: _take_up_training(RunFolder(folder.home / name), folder.path / name, plain))
         claiming = claim(folder.path / name, plain, job.fingerprints(), job.registry)
         with _entered_on_main(job.processes, claiming) as subfolder:
             model = _resumed_model(subjob, subfolder) or subjob.new_model(folder.assets())
-            job.processes.on_main(lambda: _begin(subjob, model, subfolder))
+            job.processes.on_main(lambda: _begin(subjob, model, subfolder, bool(folder.latest_swap())))
             train_phases(subjob, model, subfolder, transform)
         logger.info("Fitting the reranker on validation.")
-        return open_log_probs(subfolder, plain, job.registry, job.store)
+        return open_log_probs(subfolder, plain, job.registry, job.store.catalog, job.store)
 
     assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)
     examples = [example for example in job.store.examples("valid") if references_of(example)]
@@ -151,6 +156,12 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
     validation = NBestLists([example.without_target() for example in examples], lists, score)
     fitted = job.registry.build(options).fit(train, validation)
     job.processes.on_main(lambda: write_json(folder.reranker_file, fitted))
+
+
+def _take_up_training(earlier: RunFolder, path: Path, recipe: Recipe) -> None:
+    """In a continuation, the reranker's model goes on from that of the finished run."""
+    if earlier.checkpoint_file.exists() and not path.exists():
+        copy_training(earlier, path, recipe)
 
 
 @contextmanager

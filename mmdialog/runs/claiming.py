@@ -11,6 +11,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.files import holds_other_files, sole_writer
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
+from mmdialog.runs.continuing import adopt_continuation, continuation_of
 from mmdialog.runs.fingerprints import flatten
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.migrations import unstated_keys, with_all_fingerprints
@@ -32,7 +33,7 @@ def folder_named(name: str, recipe: Recipe, fingerprints: dict[str, str], regist
 def claim_named(name: str, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Iterator[RunFolder]:
     while True:
         folder = folder_named(name, recipe, fingerprints, registry)
-        with locked(folder.path):
+        with writing(folder):
             # Another process may have taken it between the look and the lock.
             if not _holds_other_settings(folder, recipe, fingerprints, registry):
                 yield folder
@@ -41,25 +42,39 @@ def claim_named(name: str, recipe: Recipe, fingerprints: dict[str, str], registr
 
 @contextmanager
 def claim(path: Path, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Iterator[RunFolder]:
-    """The folder at `path`, if it is free, holds these settings, or differs only by a shorter training."""
-    folder = RunFolder(path)
-    if holds_other_files(path, folder.info_file.name):
+    """The folder at `path`, if it is free, holds these settings, or differs only by a shorter training.
+
+    A finished run is trained further in a continuation, which takes its place once that is finished too.
+    """
+    run = folder = RunFolder(path)
+    if holds_other_files(path, run.info_file.name):
         raise UserError(f"{path} holds files that are not a run's. Choose an empty or new folder for --out.")
-    with locked(path):
-        if any(
-            file.exists()
-            for file in (folder.checkpoint_file, folder.weights_file, folder.phases_folder, folder.metrics_file)
-        ):
-            differences = _differences(folder, recipe, fingerprints, registry)
-            if refused := {
-                key: pair for key, pair in differences.items() if recipe.train.phases or not _continues(key, *pair)
-            }:
-                listed = "; ".join(f"{key} was {old}, now {new}" for key, (old, new) in list(refused.items())[:5])
-                raise UserError(f"{path} holds a run with other settings: {listed}.\nChoose another folder for --out.")
-            if differences:
-                folder.require(folder.checkpoint_file)
+
+    def trains_longer_than(earlier: RunFolder, advice: str) -> bool:
+        differences = _differences(earlier, recipe, fingerprints, registry)
+        refused = {key: pair for key, pair in differences.items() if recipe.train.phases or not _continues(key, *pair)}
+        if refused:
+            listed = "; ".join(f"{key} was {old}, now {new}" for key, (old, new) in list(refused.items())[:5])
+            raise UserError(f"{earlier.path} holds a run with other settings: {listed}.\n{advice}")
+        return bool(differences)
+
+    with writing(run):
+        has_begun = any(map(Path.exists, (run.checkpoint_file, run.weights_file, run.phases_folder, run.metrics_file)))
+        if has_begun and trains_longer_than(run, "Choose another folder for --out."):
+            run.require(run.checkpoint_file)
+            if run.metrics_file.exists():
+                folder = continuation_of(run, recipe)
+            if trains_longer_than(folder, "Repeat its command, or delete it to go on from the finished run."):
                 folder.forget_results()
         yield folder
+        adopt_continuation(run)
+
+
+@contextmanager
+def writing(run: RunFolder) -> Iterator[None]:
+    with locked(run.path):
+        adopt_continuation(run)
+        yield
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from mmdialog.runs.migrations import with_headlines
 from mmdialog.scoring.results import Results
 
 FORMAT = 2
+CATALOG, INDEX, METRICS = "catalog", "product_vectors.safetensors", "metrics.json"
 Saved = TypeVar("Saved")
 
 
@@ -39,27 +40,52 @@ class RunInfo(BaseModel):
     """The kind, name and origin of each component in the recipe."""
 
 
+class _Entry:
+    """A file or folder of a run, which is looked for anew on each use."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, run: "RunFolder", owner: type) -> Path:
+        return run.entry(self.name)
+
+
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    info_file = _Entry("run.json")
+    recipe_file = _Entry("recipe.yaml")
+    assets_file = _Entry("assets.json")
+    weights_file = _Entry("weights.safetensors")
+    checkpoint_file = _Entry("checkpoint.safetensors")
+    phases_folder = _Entry("phases")
+    history_file = _Entry("history.json")
+    catalog_folder = _Entry(CATALOG)
+    """The products on offer."""
+    index_file = _Entry(INDEX)
+    extractors_folder = _Entry("extractors")
+    reranker_file = _Entry("reranker.json")
+    predictions_file = _Entry("predictions.jsonl")
+    report_file = _Entry("report.html")
+    metrics_file = _Entry(METRICS)
+    """Written last, so it marks a finished run."""
+    sample_file = _Entry("sample.jsonl")
+
+    def __init__(self, path: Path, home: Path | None = None) -> None:
         self.path = path
-        self.info_file = path / "run.json"
-        self.recipe_file = path / "recipe.yaml"
-        self.assets_file = path / "assets.json"
-        self.weights_file = path / "weights.safetensors"
-        self.checkpoint_file = path / "checkpoint.safetensors"
-        self.phases_folder = path / "phases"
-        self.history_file = path / "history.json"
-        self.catalog_folder = path / "catalog"
-        self.index_file = path / "product_vectors.safetensors"
-        self.swaps_folder = path / "swapped_catalogs"
-        self.extractors_folder = path / "extractors"
-        self.reranker_file = path / "reranker.json"
-        self.predictions_file = path / "predictions.jsonl"
-        self.report_file = path / "report.html"
-        self.metrics_file = path / "metrics.json"
-        """Written last, so it marks a finished run."""
-        self.sample_file = path / "sample.jsonl"
-        self.log_file = path / "log.txt"
+        self.home = home or path
+        """For a continuation, the folder of the finished run that it will replace."""
+        self.swaps_folder = self.home / "swapped_catalogs"
+        self.log_file = self.home / "log.txt"
+        self.continuation_folder = path / "continuation"
+
+    def entry(self, name: str) -> Path:
+        """A finished continuation counts at once, though its files are moved up one by one."""
+        newer = self.continuation_folder
+        return newer / name if (newer / METRICS).exists() and (newer / name).exists() else self.place_of(name)
+
+    def place_of(self, name: str) -> Path:
+        """After `catalog index`, the catalog and its index lie with the latest swap."""
+        is_swappable = name in (CATALOG, INDEX) and self.path == self.home
+        return ((is_swappable and self.latest_swap()) or self.path) / name
 
     def describe(
         self,
@@ -141,15 +167,10 @@ class RunFolder:
         """Empty for a run with no model."""
         return file_digest(self.weights_file) if self.weights_file.exists() else ""
 
-    def swapped_catalogs(self) -> list[Path]:
-        """What `catalog index` wrote, oldest first. Each has a catalog and an index, named as the run's own are."""
-        return sorted(
-            (each for each in self.swaps_folder.glob("*") if each.name.isdecimal()), key=lambda p: int(p.name)
-        )
-
-    def offered(self) -> "RunFolder":
-        """The folder whose catalog the assistant offers."""
-        return RunFolder(swapped[-1]) if (swapped := self.swapped_catalogs()) else self
+    def latest_swap(self) -> Path | None:
+        """What `catalog index` last wrote: a catalog and an index, named as the run's first were."""
+        swaps = (each for each in self.swaps_folder.glob("*") if each.name.isdecimal())
+        return max(swaps, key=lambda each: int(each.name), default=None)
 
     def require(self, file: Path) -> Path:
         if not file.exists():
@@ -157,7 +178,7 @@ class RunFolder:
         return file
 
     def forget_results(self) -> None:
-        """Remove what was made from the weights, before they change."""
+        """Remove what an unfinished run has made from its weights, before they change."""
         for file in (self.metrics_file, self.index_file, self.reranker_file, self.predictions_file, self.report_file):
             file.unlink(missing_ok=True)
 

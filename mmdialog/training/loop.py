@@ -194,5 +194,5 @@ def _accelerator(device: torch.device, precision: str, options: TrainOptions, fo
         cpu=device.type == "cpu",
         mixed_precision="no" if precision == "fp32" else precision,
         log_with=list(options.trackers) or None,
-        project_dir=folder.path,
+        project_dir=folder.home,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Response
@@ -37,22 +37,21 @@ class About:
 
 
 def chat_app(worker: Worker, name: str, prompts: Sequence[Dialog], host: str) -> FastAPI:
-    app, assistant = local_app(host, _ASSETS, "/openapi.json"), worker.assistant
+    app = local_app(host, _ASSETS, "/openapi.json")
     app.add_middleware(Admission)
-    facts = About(name, len(assistant.catalog), assistant.accepts, [each.turns[0].text for each in prompts], LIMITS)
     cached_photo = lru_cache(_CACHED_PHOTOS)(encoded_photo)
 
     @app.post("/reply", response_model=Answer, responses=_REFUSALS)
     async def reply(dialog: SentDialog) -> Response:
         """Answer the dialog's last user turn."""
-        [answer] = await worker.run(lambda opened: assistant.reply_to([opened]), dialog)
+        [answer] = await worker.run(lambda opened: worker.assistant.reply_to([opened]), dialog)
         # `predict` numbers a dialog that has no id by its line.
         return JSONResponse({"id": dialog.id or "1", **answer.as_data()})
 
     @app.post("/why", responses=_REFUSALS)
     async def why(dialog: SentDialog) -> list[Reading]:
         """The attention weights behind the reply to this dialog, the latest utterance first."""
-        return await worker.run(partial(explain, assistant), dialog)
+        return await worker.run(lambda opened: explain(worker.assistant, opened), dialog)
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -60,14 +59,15 @@ def chat_app(worker: Worker, name: str, prompts: Sequence[Dialog], host: str) ->
         return {"status": "ok"}
 
     @app.get("/about")
-    async def about() -> About:
+    def about() -> About:
         """What this run takes, some things to say to it, and the limits on a request."""
-        return facts
+        assistant, examples = worker.assistant, [each.turns[0].text for each in prompts]
+        return About(name, len(assistant.catalog), assistant.accepts, examples, LIMITS)
 
     @app.get("/photo", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
     def photo(item_id: Annotated[str, Query(alias="id")]) -> Response:
         """A catalog product's photo, as a square JPEG."""
-        product = assistant.catalog.get(item_id)
+        product = worker.assistant.catalog.get(item_id)
         if not product or not product.photo:
             raise HTTPException(404, "There is no such photo.")
         return Response(cached_photo(product.photo, _PHOTO_SIZE), media_type="image/jpeg")

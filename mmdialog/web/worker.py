@@ -25,11 +25,16 @@ Result = TypeVar("Result")
 class Worker:
     """Takes requests one at a time, in order. Batching them would let a neighbour change a reply's rounding."""
 
-    def __init__(self, assistant: Assistant) -> None:
-        self.assistant = assistant
+    def __init__(self, assistant: Assistant | Callable[[], Assistant]) -> None:
+        self._assistant = assistant
         self._thread = ThreadPoolExecutor(1, "assistant")
         self._folder = TemporaryDirectory(prefix="mmdialog-uploads-", ignore_cleanup_errors=True)
         self._uploads = Uploads(Path(self._folder.name))
+
+    @property
+    def assistant(self) -> Assistant:
+        """It may have to be opened again first, so this is not for the event loop."""
+        return self._assistant() if callable(self._assistant) else self._assistant
 
     def __enter__(self) -> Self:
         return self
