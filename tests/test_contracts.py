@@ -22,6 +22,15 @@ from tests.video.clips import write_clip
 
 COMPONENTS = mmdialog.load_registry().components
 BACKBONE = {"backbone": "test_resnet", "pretrained": False, "size": 48, "stage": 1}
+CATALOG_SAMPLES = {
+    "table": "id,name\n1,Coat\n",
+    "shopify": "URL handle,Title,Price,Compare-at price\n1,Coat,8,9\n",
+    "woocommerce": "ID,Name,Visibility in catalog\n1,Coat,visible\n",
+    "magento": "sku,name,product_online\n1,Coat,1\n",
+    "wix": "handleId,fieldType,name\n1,Product,Coat\n",
+    "etsy": "TITLE,VARIATION 1 NAME,VARIATION 1 VALUES\nCoat,Size,M\n",
+    "merchant_feed": "id,title,price,item_group_id,size\n1,Coat,9 USD,A,S\n2,Coat,8 USD,A,M\n",
+}
 
 
 def options_for(kind, name, request, tmp_path):
@@ -65,8 +74,7 @@ def options_for(kind, name, request, tmp_path):
             (tmp_path / "letters.py").write_text(script)
             return {"script": tmp_path / "letters.py"}
         case "catalog_format", _:
-            rows = {"table": "id,name", "shopify": "URL handle,Title", "woocommerce": "ID,Name,Visibility in catalog"}
-            (tmp_path / "shop.csv").write_text(f"{rows[name]}\n1,Coat{',visible' * (name == 'woocommerce')}\n")
+            (tmp_path / "shop.csv").write_text(CATALOG_SAMPLES[name])
             return {"sample": tmp_path / "shop.csv"}
         case "extractor", "appearance":
             options = appearance_settings("test_resnet", None, 2, 32, False).as_data()

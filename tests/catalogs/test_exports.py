@@ -1,7 +1,17 @@
+import codecs
+import csv
+import dataclasses
+import io
+from datetime import date
+from pathlib import Path
+from xml.sax.saxutils import escape
+
 import pytest
 
-from mmdialog import Findings, Item, UserError
-from mmdialog.data import CatalogOptions, read_catalog
+from mmdialog import Findings, Item, Sale, UserError, Variant
+from mmdialog.core.plugin_loading import load_registry
+from mmdialog.data import CatalogOptions, PhotoFinder, format_of, read_catalog
+from mmdialog_plugins.catalogs.woocommerce import layout
 
 OLDER = "Handle,Title,Body (HTML),Vendor,Product Category,Type,Tags,Published,Status,Option1 Name,Option1 Value,Variant Price,Image Src"  # noqa: E501
 NEWER = "URL handle,Title,Description,Vendor,Product category,Type,Tags,Published on online store,Status,Option1 name,Option1 value,Price,Product image URL"  # noqa: E501
@@ -31,7 +41,7 @@ WOOCOMMERCE = r"""ID,Type,SKU,Name,Published,Visibility in catalog,Description,D
 
 
 def read(tmp_path, content, findings=None, **options):
-    (tmp_path / "c.csv").write_text(content)
+    (tmp_path / "c.csv").write_text(content, encoding="utf-8")
     return list(read_catalog(CatalogOptions(path=tmp_path / "c.csv", **options), findings))
 
 
@@ -52,6 +62,7 @@ def test_shopify_rows_fold_into_the_products_on_offer(tmp_path, header):
         link="https://shop.example/products/tee",
         tags=("summer", "sale"),
         details="Soft & light",
+        variants=(Variant("", {"color": "red"}, "100.00"), Variant("", {"color": "navy blue"}, "99.50")),
     )
     assert (mug.taxonomy, mug.attributes, mug.photo) == (("mugs",), {}, "")
     assert left_out(findings) == {"products": 3, "variants": 1}
@@ -60,21 +71,22 @@ def test_shopify_rows_fold_into_the_products_on_offer(tmp_path, header):
 
 def test_woocommerce_variations_fold_into_the_products_on_offer(tmp_path):
     findings = Findings()
-    assert read(tmp_path, WOOCOMMERCE, findings, format="woocommerce") == [
-        Item(
-            "1",
-            "Tee & bag",
-            ("clothing", "tops, shirts"),
-            {"color": "blue, red"},
-            "",
-            "9,50",
-            "",
-            ("sale",),
-            "Soft light",
+    tee, oil, group = read(tmp_path, WOOCOMMERCE, findings, format="woocommerce")
+    assert tee == Item(
+        "1",
+        "Tee & bag",
+        ("clothing", "tops, shirts"),
+        {"color": "blue, red"},
+        price="9,50",
+        tags=("sale",),
+        details="Soft light",
+        variants=(
+            Variant("11", {"color": "red"}, "9,50", Sale("9,50", "12,00")),
+            Variant("13", {"color": "blue"}, "10,00"),
         ),
-        Item("2", "Oil", attributes={"size": "0,5 l"}, price="8"),
-        Item("7", "Set", price="8"),
-    ]
+    )
+    assert (oil.id, oil.taxonomy, oil.attributes, oil.price) == ("2", (), {"size": "0,5 l"}, "8")
+    assert (group.id, group.price) == ("7", "8")
     assert left_out(findings) == {"products": 4, "variants": 1}
 
 
@@ -106,3 +118,482 @@ def test_the_platforms_own_samples(real_data):
     assert (shopify["leather-anchor"].price, shopify["leather-anchor"].attributes["color"]) == ("55", "gold, silver")
     assert (woocommerce["742"].price, woocommerce["742"].taxonomy) == ("42", ("clothing", "hoodies"))
     assert "749" not in woocommerce
+
+
+def as_csv(*rows):
+    """A table of dicts, each with only the cells that matter."""
+    writer = csv.DictWriter(
+        text := io.StringIO(), list({name: None for row in rows for name in row}), lineterminator="\n"
+    )
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def ids(products):
+    return [each.id for each in products]
+
+
+def headers_file(tmp_path, text):
+    (tmp_path / "headers.yaml").write_text(text, encoding="utf-8")
+    return tmp_path / "headers.yaml"
+
+
+# What all exports share
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,name,handle,published,price\n1,Knife,wood,true,10",
+        "id,title,handle,published,price\n1,Knife,wood,true,10",
+        "id,typ,nazwa,opublikowany,cena\n1,nóż,Knife,1,10",
+        "id,type,name,visibility\n1,simple,Knife,visible",
+        "id,title,price,link,image_link\n1,Knife,10,,",
+        "id,sku,name,type,status\n1,K,Knife,simple,active",
+    ],
+)
+def test_no_export_claims_a_plain_table(tmp_path, content):
+    (tmp_path / "c.csv").write_text(content, encoding="utf-8")
+    assert format_of(CatalogOptions(path=tmp_path / "c.csv"), load_registry()).name == "table"
+
+
+@pytest.mark.parametrize("content", [b"", b"\x81\x00\xff" * 99, b'Handle,"x\n', b"<rss>", b"a,b,c\n1\n" + b'"x"y\n'])
+@pytest.mark.parametrize("encoding", [None, "ascii"])
+def test_recognition_never_raises(tmp_path, content, encoding):
+    (tmp_path / "c.csv").write_bytes(content)
+    options = CatalogOptions(path=tmp_path / "c.csv", encoding=encoding, headers=tmp_path / "missing.yaml")
+    assert format_of(options, load_registry()).name == "table"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown", "amount"),
+    [
+        ("52.000000", "$52", 52),
+        ("12.500", "$12.50", 12.5),
+        ("47.5", "$47.50", 47.5),
+        ("12.345", "$12.345", 12.345),
+        ("8.264463", "$8.26", 8.26),
+        ("1,299", "$1299", 1299),
+        ("1,299.00", "$1,299.00", 1299),
+        ("9,50", "$9,50", 9.5),
+        ("£5.000", "£5", 5),
+        ("on request", "on request", None),
+    ],
+)
+def test_a_machines_price_is_fit_to_show(tmp_path, written, shown, amount):
+    [hat] = read(tmp_path, f'Handle,Title,Variant Price\nhat,Hat,"{written}"', currency="$")
+    assert (hat.price, hat.amount) == (shown, amount)
+
+
+def test_a_third_decimal_counts_in_a_sale(tmp_path):
+    [hat] = read(tmp_path, "Handle,Title,Variant Price,Variant Compare At Price\nhat,Hat,12.345,13.500", currency="KWD")
+    assert (hat.amount, hat.currency, hat.sale) == (12.345, "KWD", Sale("12.345 KWD", "13.50 KWD"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Handle,Title,Variant Price,Status\nhat,Hat,1,utkast",
+        "ID,Name,Visibility in catalog\n1,Hat,utkast",
+        "sku,name,attribute_set_code,visibility\n1,Hat,Default,utkast",
+        "handleId,fieldType,name,visible\n1,Product,Hat,utkast",
+        "id,title,availability,image_link\n1,Hat,utkast,",
+    ],
+)
+def test_a_status_that_is_not_understood_is_refused(tmp_path, content):
+    with pytest.raises(UserError, match=r"c\.csv, line 2: 'utkast' under .* not understood"):
+        read(tmp_path, content)
+
+
+def test_the_user_names_headers_and_statuses(tmp_path):
+    headers = headers_file(tmp_path, "URL handle: [Adress]\nTitle: Namn\nPrice: [Pris]\ndraft: [utkast]")
+    content = "Adress,Namn,Price,Pris,Status\nhat,Hatt,1,5,active\ncap,Keps,1,6,Utkast"
+    assert [(each.title, each.price) for each in read(tmp_path, content, headers=headers)] == [("Hatt", "5")]
+
+
+# Shopify
+
+
+def test_shopify_sells_what_is_in_stock_untracked_or_on_backorder(tmp_path):
+    content = """Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Variant Price,Variant Compare At Price,Cost per item,Image Src
+tee,Tee,Size,S,'01,shopify,0,deny,5,,777,
+tee,,,M,02,shopify,3,deny,8,10,777,
+tee,,,"L, tall",03,shopify,-1,continue,9,0.00,777,
+tee,,,,,,,,,,,https://shop.example/back.jpg
+card,Card,Title,Default Title,,,0,deny,2,,777,
+gone,Gone,Title,Default Title,,shopify,0,deny,2,,777,
+"""  # noqa: E501
+    tee, card = read(tmp_path, content)
+    assert (tee.price, tee.attributes, card.in_stock, card.variants) == ("8", {"size": "m, l / tall"}, True, ())
+    assert tee.variants == (
+        Variant("01", {"size": "s"}, "5", None, False),
+        Variant("02", {"size": "m"}, "8", Sale("8", "10"), True),
+        Variant("03", {"size": "l / tall"}, "9", None, True),
+    )
+    assert "777" not in str(dataclasses.asdict(tee))
+    assert ids(read(tmp_path, content, offer_sold_out=True)) == ["tee", "card", "gone"]
+
+
+# WooCommerce
+
+
+def woo(**cells):
+    row = {"ID": "1", "Type": "simple", "Name": "Hat", "Published": "1", "Regular price": "10"}
+    return row | {name.replace("_", " "): cell for name, cell in cells.items()}
+
+
+def test_woocommerce_sales_start_and_end_on_their_days(tmp_path):
+    row = woo(Sale_price="6", Date_sale_price_starts="2090-01-01 00:00:00", Date_sale_price_ends="2090-01-05 23:59:59")
+    [hat] = read(tmp_path, as_csv(row))
+    assert [hat.price, *(hat.on(date(2090, 1, day)).price for day in (1, 5, 6))] == ["10", "6", "6", "10"]
+
+
+def test_a_date_that_could_be_two_days_is_settled_by_the_others_or_refused(tmp_path):
+    row = woo(Sale_price="6", Date_sale_price_ends="02/03/2090")
+    with pytest.raises(UserError, match="line 2: the sale's date '02/03/2090' could be two days"):
+        read(tmp_path, as_csv(row))
+    assert read(tmp_path, as_csv(row | {"Date sale price starts": "25/01/2020"}))[0].sale.ends == date(2090, 3, 2)
+    assert read(tmp_path, as_csv(row | {"Date sale price ends": "02/03/2020"}))[0].price == "10"
+
+
+def test_woocommerce_has_the_shops_own_decimal_mark(tmp_path):
+    with pytest.raises(UserError, match=r"could be 12500 or 12\.500"):
+        read(tmp_path, as_csv(woo(Regular_price="12,500")))
+    assert read(tmp_path, as_csv(woo(Regular_price="12,500"), woo(ID="2", Regular_price="3,5")))[0].amount == 12.5
+
+
+def test_woocommerce_stock_and_backorders(tmp_path):
+    content = """ID,Name,Visibility in catalogue,In stock?,Stock,Backorders allowed?
+1,Unmanaged,visible,1,,0
+2,Out,visible,0,,0
+3,Backorder,visible,backorder,'-2,notify
+4,None left,visible,1,0,0
+5,Staff only,hidden,1,,0
+"""
+    assert ids(read(tmp_path, content)) == ["1", "3"]
+
+
+def test_woocommerce_keeps_notes_meta_and_invisible_attributes_private(tmp_path):
+    parent = woo(Type="variable", Purchase_note="secret") | {"Meta: _cost": "secret", "Cost of goods": "secret"}
+    for number, (name, values) in enumerate([("Supplier", "secret"), ("Size", "S, M")], 1):
+        parent |= {
+            f"Attribute {number} {part}": cell
+            for part, cell in [("name", name), ("value(s)", values), ("visible", "0")]
+        }
+    variation = woo(ID="2", Type="variation", Parent="id:1", Attribute_1_name="Size")
+    [hat] = read(tmp_path, as_csv(parent, variation))
+    assert hat.attributes == {"size": "s, m"}
+    assert "secret" not in str(dataclasses.asdict(hat))
+
+
+def test_a_woocommerce_row_may_lack_only_attributes(tmp_path):
+    header = "ID,Name,Visibility in catalog,Attribute 1 name,Attribute 1 value(s)\n"
+    assert [each.attributes for each in read(tmp_path, header + "1,Hat,visible\n2,Cap,visible,Size,M")] == [
+        {},
+        {"size": "m"},
+    ]
+    with pytest.raises(UserError, match="line 2"):
+        read(tmp_path, header + "1,Hat\n")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ID,Type,Nom,Publié,Visibilité dans le catalogue,En stock\xa0?,Tarif régulier,Nom de l\u2019attribut 2,Valeur(s) de l\u2019attribut 2 ",  # noqa: E501
+        "ID,Typ,Name,Veröffentlicht,Sichtbarkeit im Katalog,Vorrätig?,Regulärer Preis,Attribut 2 Name,Attribut 2 Wert(e)",
+    ],
+)
+def test_woocommerce_in_other_languages(tmp_path, header):
+    rows = "\n1,simple,A,1,visible,1,5,Size,M\n2,simple,B,0,visible,1,5,,\n3,simple,C,1,hidden,1,5,,\n4,simple,D,1,visible,0,5,,"
+    assert read(tmp_path, header + rows) == [Item("1", "A", attributes={"size": "m"}, price="5", in_stock=True)]
+
+
+def in_unknown_language(columns, *rows):
+    def word(name):
+        unit = " (cm)" if name in ("weight", "length", "width", "height") else ""
+        return f"x{codecs.encode(name, 'rot13')}{unit}"
+
+    return as_csv(*({word(name): row.get(name, "") for name in columns} for row in rows))
+
+
+UNKNOWN = {"id": "1", "type": "simple", "name": "Hat", "published": "1", "visibility in catalog": "visible"}
+UNKNOWN |= {"regular price": "10", "sale price": "6", "purchase note": "secret", "categories": "Hats"}
+UNKNOWN |= dict(zip(layout.ATTRIBUTE, ["Size", "M", "1", "1"], strict=True))
+
+
+@pytest.mark.parametrize("dropped", [(), ("gtin, upc, ean, or isbn", "low stock amount")])
+def test_a_whole_woocommerce_export_is_read_in_any_language(tmp_path, dropped):
+    columns = [name for name in (*layout.ORDER, *layout.ATTRIBUTE) if name not in dropped]
+    content = in_unknown_language(columns, UNKNOWN, UNKNOWN | {"id": "2", "published": "0"})
+    assert read(tmp_path, content) == [Item("1", "Hat", ("hats",), {"size": "m"}, price="6", sale=Sale("6", "10"))]
+
+
+def test_part_of_a_woocommerce_export_needs_headers_that_are_known(tmp_path):
+    with pytest.raises(UserError, match=r"WooCommerce export(.|\n)*--headers"):
+        read(tmp_path, in_unknown_language(list(UNKNOWN), UNKNOWN))
+    content = "ID,Type,Nom,En ligne,Visibilité dans le catalogue\n1,simple,A,0,visible\n2,simple,B,1,visible"
+    with pytest.raises(UserError, match="unknown column 'En ligne'"):
+        read(tmp_path, content)
+    assert ids(read(tmp_path, content, headers=headers_file(tmp_path, "Published: [En ligne]"))) == ["2"]
+
+
+# Magento
+
+
+def magento(sku, **cells):
+    row = {"sku": sku, "store_view_code": "", "product_type": "simple", "name": sku, "product_online": "1"}
+    return row | {"visibility": "Catalog, Search", "price": "10.000000", "is_in_stock": "1"} | cells
+
+
+def magento_variant(sku, **cells):
+    return magento(sku, visibility="Not Visible Individually", **cells)
+
+
+def test_magento_variants_fold_into_their_configurable_product(tmp_path):
+    findings = Findings()
+    parent = magento(
+        "T",
+        product_type="configurable",
+        name="Tee&trade; <3",
+        price="0",
+        url_key="tee",
+        categories="Root/Offers,Root/Men/Tops\\/Tees, long,Root",
+        additional_attributes='has_options=1,cost=777,note="777,color=x",material="Wool"|"Silk",manufacturer=Acme, Inc',
+        configurable_variations="sku=a,cup_size=S|sku=b,cup_size=M|sku=c,cup_size=L",
+    )
+    content = as_csv(
+        magento_variant("a", special_price="7.500000", special_price_to_date="1/5/90", created_at="1/2/20, 3:34 AM"),
+        magento_variant("b", is_in_stock="0"),
+        magento_variant("c", product_online="2"),
+        parent,
+        {"sku": "T", "store_view_code": "de", "name": "Hemd"},
+        magento_variant("loose"),
+        magento("off", product_online="2"),
+        magento("off here"),
+        {"sku": "off here", "store_view_code": "default", "product_online": "2"},
+        magento("versteckt", visibility="Einzeln nicht sichtbar"),
+    )
+    assert read(tmp_path, content, findings, shop_url="https://shop.example") == [
+        Item(
+            "T",
+            "Tee™ <3",
+            ("men", "tops/tees, long"),
+            {"material": "wool, silk", "brand": "acme / inc", "cup size": "s"},
+            price="7.50",
+            link="https://shop.example/tee.html",
+            tags=("offers",),
+            in_stock=True,
+            variants=(
+                Variant("a", {"cup size": "s"}, "7.50", Sale("7.50", "10", None, date(2090, 1, 5)), True),
+                Variant("b", {"cup size": "m"}, "10", None, False),
+            ),
+        )
+    ]
+    assert left_out(findings) == {"attribute": 1, "products": 4}
+
+
+def test_magento_variants_are_known_by_their_skus_if_none_are_listed(tmp_path):
+    variants = [
+        magento_variant(f"K1-{each}", additional_attributes=f"color={each},voltage=9") for each in ("Red", "Tan")
+    ]
+    content = as_csv(*variants, magento("K1", product_type="configurable"), magento("K", product_type="configurable"))
+    assert [each.attributes for each in read(tmp_path, content)] == [{"color": "red, tan"}, {}]
+    [mug, _] = read(tmp_path, content, headers=headers_file(tmp_path, "attribute: [voltage]"))
+    assert mug.attributes == {"color": "red, tan", "voltage": "9"}
+
+
+def test_magento_groups_and_bundles_cost_the_least_that_they_can(tmp_path):
+    parts = (
+        "name=A,required=1,sku=a,price=1,default_qty=2|name=A,required=1,sku=b,price=3|name=B,required=0,sku=b,price=9"
+    )
+    content = as_csv(
+        magento_variant("a", price="4"),
+        magento_variant("b", price="9"),
+        magento("group", product_type="grouped", price="", associated_skus="b=1.0000,a=1.0000"),
+        magento("dynamic", product_type="bundle", bundle_price_type="dynamic", bundle_values=parts),
+        magento("fixed", product_type="bundle", bundle_price_type="fixed", bundle_values=parts, special_price="50"),
+    )
+    assert [each.price for each in read(tmp_path, content)] == ["4", "8", "6"]
+
+
+def test_magento_photos_are_below_the_media_folder_or_in_the_shop(tmp_path):
+    content, findings = as_csv(magento("a", base_image="/a/b/ab.jpg")), Findings()
+    assert read(tmp_path, content, findings)[0].photo == ""
+    assert left_out(findings) == {"photos": 1}
+    photos = PhotoFinder(options := CatalogOptions(path=tmp_path / "c.csv", shop_url="https://shop.example"))
+    list(read_catalog(options, photos=photos))
+    assert photos.unfetched == {"a": "https://shop.example/media/catalog/product/a/b/ab.jpg"}
+    (photo := tmp_path / "copied/a/b/ab.jpg").parent.mkdir(parents=True)
+    photo.touch()
+    assert Path(read(tmp_path, content, images=tmp_path / "copied")[0].photo) == photo
+
+
+def test_magento_without_any_visibility_is_refused(tmp_path):
+    with pytest.raises(UserError, match="'visibility' column is empty"):
+        read(tmp_path, as_csv(magento("a", visibility="")))
+
+
+def test_magento_1(tmp_path):
+    content = """sku,_store,_attribute_set,_type,_category,name,price,cost,material,status,visibility,_super_products_sku,_super_attribute_code,_super_attribute_option,_super_attribute_price_corr
+s,,Default,simple,,Tee S,1.0000,777,,1,1,,,,
+l,,Default,simple,,Tee L,1.0000,777,,1,1,,,,
+tee,,Default,configurable,Sale,Tee,20.0000,777,Wool,1,4,s,size,S,
+,,,,Men/Tops,,,,,,,l,size,L,10%
+,french,,,,Maillot,,,,,,,,,
+off,,Default,simple,,Off,1.0000,777,,2,4,,,,
+"""  # noqa: E501
+    [tee] = read(tmp_path, content)
+    assert (tee.title, tee.taxonomy, tee.attributes) == ("Tee", ("men", "tops"), {"material": "wool", "size": "s, l"})
+    assert [each.price for each in tee.variants] == ["20", "22"]
+
+
+def test_magentos_own_sample(real_data):
+    products = list(read_catalog(CatalogOptions(path=real_data / "luma/magento-export.csv")))
+    assert (len(products), sum(len(each.variants) for each in products)) == (147, 1847)
+    assert all(each.values_of("color") and each.values_of("size") and Path(each.photo).is_file() for each in products)
+    assert (products[0].attributes["color"], products[0].amount) == ("black, gray, orange", 52)
+
+
+# Wix
+
+
+def test_wix_adds_surcharges_and_takes_off_the_discount(tmp_path):
+    content = """handleId,fieldType,name,productImageUrl,collection,price,surcharge,visible,discountMode,discountValue,inventory,cost,productOptionName1,productOptionDescription1
+a,Product,Mug,1~mv2.jpg;2~mv2.jpg,Sale;Mugs,20.0,,true,PERCENT,10.0,InStock,777,Color,"rgb(0,0,0):Black;#fff:White;#f00:Red"
+a,Variant,,,,,-5.0,true,,,0,777,,"rgb(0,0,0):Black"
+a,Variant,,,,,5.0,true,,,3,777,,#fff:White
+a,Variant,,,,,,false,,,3,777,,#f00:Red
+b,Product,Bowl,,,9.5,,true,AMOUNT,2.0,InStock,,,
+c,Product,Hidden,,,1,,false,,,InStock,,,
+d,Product,Gone,,,1,,true,,,OutOfStock,,,
+"""  # noqa: E501
+    mug, bowl = read(tmp_path, content)
+    assert (mug.taxonomy, mug.tags, mug.attributes, mug.price) == (("mugs",), ("sale",), {"color": "white"}, "22.50")
+    assert [(each.sale, each.in_stock) for each in mug.variants] == [
+        (Sale("13.50", "15"), False),
+        (Sale("22.50", "25"), True),
+    ]
+    assert bowl.sale == Sale("7.50", "9.50")
+    list(read_catalog(options := CatalogOptions(path=tmp_path / "c.csv"), photos=(photos := PhotoFinder(options))))
+    assert photos.unfetched == {"a": "https://static.wixstatic.com/media/1~mv2.jpg"}
+
+
+def test_wixs_newer_catalog_prices_each_variant(tmp_path):
+    content = """handle,fieldType,name,visible,categorySlugs,media,price,strikethroughPrice,inventory,preOrderEnabled,productOptionName1,productOptionChoices1
+a,PRODUCT,Mug,TRUE,tea-cups,,,,,,Size,S;L
+a,VARIANT,,TRUE,,,8,10,OUT_OF_STOCK,TRUE,Size,S
+a,VARIANT,,TRUE,,,12,,IN_STOCK,FALSE,Size,L
+a,MEDIA,,,,1.jpg,,,,,,
+"""  # noqa: E501
+    [mug] = read(tmp_path, content)
+    assert mug.taxonomy == ("tea cups",)
+    assert mug.variants == (
+        Variant("", {"size": "s"}, "8", Sale("8", "10"), True),
+        Variant("", {"size": "l"}, "12", None, True),
+    )
+
+
+# Etsy
+
+ETSY = [
+    'Mug &amp; lid,Glazed,9.5,EUR,2,"hand_made,mug",Clay,https://i.etsystatic.com/1.jpg,,Custom Property,Size,"S,L",',
+    "Bowl,,5,EUR,1,,,https://i.etsystatic.com/2.jpg,,,,,",
+    "Bowl,,5,EUR,1,,,https://i.etsystatic.com/3.jpg,,,,,",
+    "Jug,,5,EUR,0,,,,,,,,J1",
+]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "TITLE,DESCRIPTION,PRICE,CURRENCY_CODE,QUANTITY,TAGS,MATERIALS,IMAGE1,IMAGE2,VARIATION 1 TYPE,VARIATION 1 NAME,VARIATION 1 VALUES,SKU",  # noqa: E501
+        "TITRE,DESCRIPTION,PRIX,CODE_DEVISE,QUANTITÉ,TAGS,MATÉRIAUX,IMAGE 1,IMAGE 2,TYPE VARIATION 1,NOM VARIATION 1,VALEURS VARIATION 1,RÉFÉRENCE",  # noqa: E501
+        "A,B,C,D,E,F,G,H1,H2,I 1,J 1,K 1,L",
+    ],
+)
+def test_etsy_in_any_language(tmp_path, header):
+    products = read(tmp_path, "\n".join([header, *ETSY]), currency="$", offer_sold_out=True)
+    assert products[0] == Item(
+        "mug-lid",
+        "Mug & lid",
+        attributes={"size": "s, l", "material": "clay"},
+        price="9.50 EUR",
+        tags=("hand made", "mug"),
+        details="Glazed",
+        in_stock=True,
+    )
+    assert (len(set(ids(products))), products[3].id, products[3].in_stock) == (4, "J1", False)
+    assert read(tmp_path, "\n".join([header, *ETSY[::-1]]), offer_sold_out=True) == products[::-1]
+
+
+# Merchant feeds
+
+TEE = {"item_group_id": "T", "link": "https://shop.example/t", "product_type": "Men > Tees, long", "brand": "Acme"}
+TEE |= {"custom_label_0": "777", "cost_of_goods_sold": "777 USD", "price": "10.00 USD", "availability": "in_stock"}
+SALE = {"sale_price": "6.00 USD", "sale_price_effective_date": "2090-01-01T13:00-0800/2090-01-05T15:30-0800"}
+FEED = [
+    {"id": "1", "title": "Tee - Red", "color": "Red"} | TEE | {"availability": "out of stock"},
+    {"id": "2", "title": "Tee - Tan", "color": "Tan"} | TEE | SALE,
+    {"id": "3", "title": "Gone", "price": "1.00 USD", "availability": "out_of_stock"},
+]
+
+
+def as_xml(root, item):
+    def element(name, cell):
+        if (name, item) == ("link", "entry"):
+            return f'<link href="{cell}"/>'
+        return f"<{name}>{cell}</{name}>" if name in ("title", "link") else f"<ns:{name}>{escape(cell)}</ns:{name}>"
+
+    shipping = "<ns:shipping><ns:price>777 USD</ns:price></ns:shipping>"
+    items = "".join(f"<{item}>{shipping}{''.join(map(element, row, row.values()))}</{item}>" for row in FEED)
+    return f'\n<?xml version="1.0"?><{root} xmlns:ns="http://base.google.com/ns/1.0">{items}</{root.split()[0]}>'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        as_xml("rss", "item"),
+        as_xml('feed xmlns="http://www.w3.org/2005/Atom"', "entry"),
+        as_csv(*FEED),
+        "\n".join("\t".join(cells) for cells in csv.reader(as_csv(*FEED).splitlines())).replace(
+            "item_group_id", "item group id"
+        ),
+    ],
+    ids=["rss", "atom", "csv", "tsv"],
+)
+def test_a_feeds_items_fold_into_their_group(tmp_path, content):
+    sale = Sale("6.00 USD", "10.00 USD", date(2090, 1, 1), date(2090, 1, 5))
+    assert read(tmp_path, content) == [
+        Item(
+            "T",
+            "Tee",
+            ("men", "tees, long"),
+            {"color": "tan", "brand": "acme"},
+            price="10.00 USD",
+            link="https://shop.example/t",
+            in_stock=True,
+            variants=(
+                Variant("1", {"color": "red"}, "10.00 USD", None, False),
+                Variant("2", {"color": "tan"}, "10.00 USD", sale, True),
+            ),
+        )
+    ]
+
+
+def test_a_feeds_variants_may_differ_only_in_their_titles(tmp_path):
+    [tea] = read(tmp_path, "id,title,price,item_group_id\n1,Mint Tea,3 EUR,T\n2,Lemon Tea,4 EUR,T\n2,Lemon Tea,4 EUR,T")
+    assert (tea.title, tea.attributes) == ("Tea", {"variant": "mint, lemon"})
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("Gone", "A & B"), "not valid XML.*line 1"),
+        (("?>", '?><!DOCTYPE rss [<!ENTITY a "b">]>'), "may not declare entities"),
+        (("<ns:id>3", "<ns:id>2"), "item 3: the id '2' is already on item 2"),
+    ],
+)
+def test_a_faulty_feed_is_refused(tmp_path, change, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, as_xml("rss", "item").replace(*change))

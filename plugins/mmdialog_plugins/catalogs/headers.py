@@ -15,7 +15,11 @@ _NAMES = TypeAdapter(dict[str, list[str] | str])
 
 def known_headers(format_name: str, catalog: CatalogOptions) -> dict[str, str]:
     """The known header that each other name stands for, both in lower case."""
-    return _shipped(format_name) | (_read(catalog.headers) if catalog.headers else {})
+    return _shipped(format_name) | own_headers(catalog)
+
+
+def own_headers(catalog: CatalogOptions) -> dict[str, str]:
+    return _read(catalog.headers) if catalog.headers else {}
 
 
 @cache

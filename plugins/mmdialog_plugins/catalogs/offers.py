@@ -11,14 +11,16 @@ from mmdialog_plugins.catalogs.cells import joined_attributes
 
 def with_currency(price: str, currency: str | None) -> str:
     """ "10" as "$10" or "10 EUR", unless it has a currency already."""
-    if not (price and currency) or read_price(price)[1]:
+    if not currency or read_price(price)[0] is None or read_price(price)[1]:
         return price
     return f"{price} {currency}" if currency.isalpha() else currency + price
 
 
-def sale_of(price: str, regular_price: str, starts: date | None = None, ends: date | None = None) -> Sale | None:
+def sale_of(
+    price: str, regular_price: str, starts: date | None = None, ends: date | None = None, decimal_mark: str = ""
+) -> Sale | None:
     """None unless `price` is a reduction."""
-    reduced, regular = read_price(price)[0], read_price(regular_price)[0]
+    reduced, regular = read_price(price, decimal_mark)[0], read_price(regular_price, decimal_mark)[0]
     return Sale(price, regular_price, starts, ends) if reduced and regular and reduced < regular else None
 
 

@@ -2,80 +2,100 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 from urllib.parse import quote
 
-from mmdialog import Findings, Item
-from mmdialog.data import CatalogOptions, is_url
-from mmdialog_plugins.catalogs.cells import category_path, distinct_labels, joined_attributes, lowest_price, plain_text
+from mmdialog import Item, Variant
+from mmdialog.data import is_url
+from mmdialog_plugins.catalogs.cells import category_path, distinct_labels, plain_text
 from mmdialog_plugins.catalogs.exports import Export
+from mmdialog_plugins.catalogs.exports.header import Header
+from mmdialog_plugins.catalogs.exports.labels import attributes_of, options_of
+from mmdialog_plugins.catalogs.exports.rows import YES_NO, Row, Rows
 from mmdialog_plugins.catalogs.tables import Table
 
-_TELLING = ("published", "published on online store", "option1 name", "body (html)", "variant price", "image src")
-
-_NEWER_NAMES = {
-    "handle": "url handle",
-    "body (html)": "description",
-    "published": "published on online store",
-    "variant price": "price",
-    "image src": "product image url",
-    "variant image": "variant image url",
-}
-_OPTIONS = [(f"option{number} name", f"option{number} value") for number in (1, 2, 3)]
-_PLAIN_NAMES = ["title", "type", "product category", "tags", "status", "image position"]
+_TELLING = ("published on online store", "option1 name", "body (html)", "variant price", "image src")
 _ATTRIBUTES = {"vendor": "brand", "google shopping / gender": "gender", "google shopping / age group": "age group"}
 # Only Shopify's standard metafields: a shop's own may hold private notes.
 _METAFIELD = re.compile(r"(.+) \(product\.metafields\.shopify\..+\)")
-
-Row = dict[str, str]
+_ACTIVE = {"active": True, "draft": False, "archived": False, "unlisted": False}
+_SELLS_ON = {"continue": True, "deny": False} | YES_NO
 
 
 class ShopifyExport(Export):
-    """Shopify's product export. Variants fold into their product, and unpublished ones are left out."""
+    """Shopify's product export, with the older or the newer headers."""
 
     class Options(Export.Options):
         type: Literal["shopify"] = "shopify"
 
     signatures = [{"url handle"}, *({"handle", column} for column in _TELLING)]
+    required = ("handle", "title")
+    columns = (
+        *("handle", "title", "body (html)", "product category", "type", "tags", "published", "status", *_ATTRIBUTES),
+        *("option1 name", "option1 value", "variant sku", "variant price", "variant compare at price"),
+        *("variant inventory tracker", "variant inventory qty", "variant inventory policy"),
+        *("image src", "image position", "variant image"),
+    )
 
-    def read(self, table: Table, catalog: CatalogOptions, findings: Findings) -> Iterator[Item]:
-        return _products(table, catalog, findings)
+    def claims(self, header: Header) -> bool:
+        # A knife has a handle too, but not in the first column.
+        return super().claims(header) or (header.names[:2] == ["handle", "title"] and "published" in header.names)
+
+    def complete(self, header: Header, table: Table) -> None:
+        for position, label in enumerate(header.labels):
+            if _METAFIELD.fullmatch(label):
+                header.names[position] = label
+
+    def read(self, rows: Rows) -> Iterator[Item]:
+        for handle, own in rows.grouped_by("handle").items():
+            # What belongs to the product stands in one row, which sorting may have moved.
+            product = Row(own[0].number, {name: cell for row in reversed(own) for name, cell in row.items()})
+            if False in (rows.says(product, "published"), rows.says(product, "status", _ACTIVE)):
+                rows.count_hidden(handle)
+            elif not product["title"]:
+                rows.count_orphan(handle)
+            else:
+                yield _product(rows, product, own)
 
 
-def _products(table: Table, options: CatalogOptions, findings: Findings) -> Iterator[Item]:
-    labels = table.labels
-    attribute_names = _ATTRIBUTES | {label: field[1] for label in labels if (field := _METAFIELD.fullmatch(label))}
-    names = [*_NEWER_NAMES, *_PLAIN_NAMES, *attribute_names, *(name for pair in _OPTIONS for name in pair)]
-    columns = {name: name if name in labels else _NEWER_NAMES.get(name, name) for name in names}
-    present = {column for column in columns.values() if column in labels}
-    rows_by_handle: dict[str, list[Row]] = {}
-    for number, cells in table.records([columns["handle"], "title", *present], findings):
-        row = {name: cells.get(column, "") for name, column in columns.items()}
-        if not row["handle"]:
-            raise table.error(number, "the handle is empty. Fill it, or remove the row.")
-        rows_by_handle.setdefault(row["handle"], []).append(row)
-    for handle, rows in rows_by_handle.items():
-        # What belongs to the product stands in one row, which sorting may have moved.
-        product = {name: next((row[name] for row in rows if row[name]), "") for name in names}
-        if product["published"].lower() not in ("", "true", "1") or product["status"].lower() not in ("", "active"):
-            findings.count("products left out as unpublished, draft or hidden", handle)
-            continue
-        if not product["title"]:
-            findings.count("variants left out, as the export lacks their product", handle)
-            continue
-        choices = [(product[name], row[value]) for name, value in _OPTIONS for row in rows]
-        fields = [(name, each) for column, name in attribute_names.items() for each in product[column].split(";")]
-        yield Item(
-            id=handle,
-            title=product["title"],
-            taxonomy=_taxonomy(product),
-            attributes=joined_attributes(pair for pair in choices + fields if pair[1].lower() != "default title"),
-            photo=_first_photo(rows),
-            price=lowest_price(row["variant price"] for row in rows),
-            link=f"{options.shop_url}/products/{quote(handle)}" if options.shop_url else "",
-            tags=distinct_labels(product["tags"].split(",")),
-            details=plain_text(product["body (html)"]),
-        )
+def _product(rows: Rows, product: Row, own: list[Row]) -> Item:
+    names = _ATTRIBUTES | {column: field[1] for column in product if (field := _METAFIELD.fullmatch(column))}
+    shop_url = rows.catalog.shop_url
+    # The other rows only add a photo.
+    variants = [_variant(rows, product, row) for row in own if row["variant price"] or row["option1 value"]]
+    variants = variants or [_variant(rows, product, product)]
+    attributes = [(name, each) for column, name in names.items() for each in product[column].split(";")]
+    item = Item(
+        id=product["handle"],
+        title=product["title"],
+        taxonomy=_taxonomy(product),
+        attributes=attributes_of([*(pair for each in variants for pair in each.options.items()), *attributes]),
+        photo=_first_photo(own),
+        link=f"{shop_url}/products/{quote(product['handle'])}" if shop_url else "",
+        tags=distinct_labels(product["tags"].split(",")),
+        details=plain_text(product["body (html)"]),
+    )
+    return rows.product(item, Variant(), variants)
+
+
+def _variant(rows: Rows, product: Row, row: Row) -> Variant:
+    chosen = product.numbered("option1 name", "option1 value", others_from=row)
+    return replace(
+        rows.struck_offer(row, row["variant price"], row["variant compare at price"]),
+        id=row["variant sku"].lstrip("'"),
+        options=options_of(pair for pair in chosen if pair[1].lower() != "default title"),
+        in_stock=_in_stock(rows, row),
+    )
+
+
+def _in_stock(rows: Rows, row: Row) -> bool | None:
+    """Stock that is not tracked is exported as 0, and always sells. A shop with several locations exports none."""
+    untracked = "variant inventory tracker" in rows.header.names and not row["variant inventory tracker"]
+    if untracked or rows.says(row, "variant inventory policy", _SELLS_ON):
+        return True
+    quantity = rows.number(row["variant inventory qty"])
+    return None if quantity is None else quantity > 0
 
 
 def _taxonomy(product: Row) -> tuple[str, ...]:

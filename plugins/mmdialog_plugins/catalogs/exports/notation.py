@@ -1,0 +1,56 @@
+"""How an export writes prices and dates. Where one cell is ambiguous, the others may settle it."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from functools import lru_cache
+
+from mmdialog_plugins.catalogs.cells import read_day
+
+_FRACTION = re.compile(r"(?<![\d.,])(\d+)([.,])(\d+)(?![\d.,])")
+_CENTS = re.compile(r"([.,])(\d\d?|\d{4,})\D*$")
+_SHORT_DAY = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\b")
+_AMERICAN_TIME = re.compile(r"/\d\d,? \d\d?:\d\d [AP]M")
+
+
+def decimal_mark(prices: Iterable[str]) -> str:
+    """A point, as machines write it, unless the prices show that it is a comma."""
+    return "," if {found[1] for price in prices if (found := _CENTS.search(price))} == {","} else "."
+
+
+@lru_cache(maxsize=2**14)
+def shown_price(text: str, mark: str) -> str:
+    """ "52.000000" as "52", and "12.500" as "12.50". Three decimals remain only where the third counts."""
+
+    def shown(number: re.Match[str]) -> str:
+        whole, separator, decimals = number.groups()
+        if len(decimals) == 3 and separator != mark:
+            return whole + decimals
+        if len(decimals) == 2:
+            return number[0]
+        if len(decimals := decimals.rstrip("0")) > 3:
+            whole, decimals = f"{float(f'{whole}.{decimals}'):.2f}".split(".")
+        return f"{whole}{separator}{decimals:0<2}" if decimals else whole
+
+    return _FRACTION.sub(shown, text)
+
+
+def day_is_first(dates: Iterable[str]) -> bool | None:
+    """Whether dates such as 5/1/27 start with the day. None if none of them shows it."""
+    orders, american = set(), False
+    for text in dates:
+        if short := _SHORT_DAY.match(text):
+            orders |= {first for first, part in ((True, short[1]), (False, short[3])) if int(part) > 12}
+            american = american or bool(_AMERICAN_TIME.search(text))
+    return orders.pop() if len(orders) == 1 else False if american and not orders else None
+
+
+def possible_days(text: str, day_first: bool | None) -> set[date]:
+    spellings = [text]
+    if short := _SHORT_DAY.match(text):
+        first, separator, second, year = short.groups()
+        year = year if len(year) == 4 else f"20{year}"
+        by_order = {True: f"{year}-{second}-{first}", False: f"{year}-{first}-{second}"}
+        order = True if separator == "." else day_first
+        spellings = list(by_order.values()) if order is None else [by_order[order]]
+    return {day for each in spellings if (day := read_day(each))}

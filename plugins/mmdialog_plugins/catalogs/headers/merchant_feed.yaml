@@ -1,0 +1,3 @@
+# Atom's name for a description, and other spellings.
+description: [summary]
+color: [colour]

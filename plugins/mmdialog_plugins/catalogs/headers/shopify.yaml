@@ -1,0 +1,12 @@
+# The newer names of Shopify's columns.
+Handle: [URL handle]
+Body (HTML): [Description]
+Published: [Published on online store]
+Variant SKU: [SKU]
+Variant Price: [Price]
+Variant Compare At Price: [Compare-at price]
+Variant Inventory Tracker: [Inventory tracker]
+Variant Inventory Qty: [Inventory quantity]
+Variant Inventory Policy: [Continue selling when out of stock, Inventory policy]
+Image Src: [Product image URL]
+Variant Image: [Variant image URL]
