@@ -301,11 +301,15 @@ def test_a_woocommerce_row_may_lack_only_attributes(tmp_path):
     "header",
     [
         "ID,Type,Nom,Publié,Visibilité dans le catalogue,En stock\xa0?,Tarif régulier,Nom de l\u2019attribut 2,Valeur(s) de l\u2019attribut 2 ",  # noqa: E501
-        "ID,Typ,Name,Veröffentlicht,Sichtbarkeit im Katalog,Vorrätig?,Regulärer Preis,Attribut 2 Name,Attribut 2 Wert(e)",
+        "ID,Typ,Name,Veröffentlicht,Sichtbarkeit im Katalog,Vorrätig?,Regulärer Preis,Attribut 2 Name,Attribut 2 Wert(e)",  # noqa: E501
     ],
 )
 def test_woocommerce_in_other_languages(tmp_path, header):
-    rows = "\n1,simple,A,1,visible,1,5,Size,M\n2,simple,B,0,visible,1,5,,\n3,simple,C,1,hidden,1,5,,\n4,simple,D,1,visible,0,5,,"
+    rows = """
+1,simple,A,1,visible,1,5,Size,M
+2,simple,B,0,visible,1,5,,
+3,simple,C,1,hidden,1,5,,
+4,simple,D,1,visible,0,5,,"""
     assert read(tmp_path, header + rows) == [Item("1", "A", attributes={"size": "m"}, price="5", in_stock=True)]
 
 
@@ -325,7 +329,7 @@ UNKNOWN |= dict(zip(layout.ATTRIBUTE, ["Size", "M", "1", "1"], strict=True))
 @pytest.mark.parametrize("dropped", [(), ("gtin, upc, ean, or isbn", "low stock amount")])
 def test_a_whole_woocommerce_export_is_read_in_any_language(tmp_path, dropped):
     columns = [name for name in (*layout.ORDER, *layout.ATTRIBUTE) if name not in dropped]
-    content = in_unknown_language(columns, UNKNOWN, UNKNOWN | {"id": "2", "published": "0"})
+    content = in_unknown_language(columns, UNKNOWN, UNKNOWN | {"id": "2", "published": "0", "stock": "parent"})
     assert read(tmp_path, content) == [Item("1", "Hat", ("hats",), {"size": "m"}, price="6", sale=Sale("6", "10"))]
 
 
@@ -391,6 +395,12 @@ def test_magento_variants_fold_into_their_configurable_product(tmp_path):
         )
     ]
     assert left_out(findings) == {"attribute": 1, "products": 4}
+
+
+def test_a_magento_product_that_is_disabled_in_every_view_is_left_out(tmp_path):
+    rows = [magento("a"), magento("b"), {"sku": "a", "store_view_code": "en", "product_online": "2"}]
+    assert ids(read(tmp_path, as_csv(*rows))) == ["b"]
+    assert ids(read(tmp_path, as_csv(*rows, {"sku": "b", "store_view_code": "de", "name": "B"}))) == ["a", "b"]
 
 
 def test_magento_variants_are_known_by_their_skus_if_none_are_listed(tmp_path):

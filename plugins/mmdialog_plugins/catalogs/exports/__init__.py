@@ -38,7 +38,8 @@ class Export(CatalogFormat):
             self.complete(header, table)
             columns = header.labels_by_name(table)
             if missing := [name for name in self.required if name not in columns]:
-                raise table.error(table.header_number, f"no column is known as '{missing[0]}'. {NAME_IT}")
+                problem = f"this {self.name} export has no column that is known as '{missing[0]}'."
+                raise table.error(table.header_number, f"{problem}\n{NAME_IT}")
             rows = Rows(self.records(table, columns, findings), table, header, catalog, findings)
         yield from self.read(rows)
 

@@ -10,7 +10,7 @@ from mmdialog.data import CatalogOptions
 from mmdialog_plugins.catalogs.headers import known_headers, own_headers
 from mmdialog_plugins.catalogs.tables import Table
 
-NAME_IT = "Export again in English, or give its English name in a file of headers (`catalog init --headers FILE`)."
+NAME_IT = "List translated headers under their English names (`catalog init --headers FILE`), or export in English."
 
 
 @dataclass
@@ -25,7 +25,8 @@ class Header:
     def __init__(self, top: Top, format_name: str, columns: Iterable[str], catalog: CatalogOptions) -> None:
         self.labels, self._rows, self._own = top.labels, top.rows, own_headers(catalog)
         self._columns = {_letters(column): column for column in columns}
-        self._others = {_letters(other): known for other, known in known_headers(format_name, catalog).items()}
+        self._exact = known_headers(format_name, catalog)
+        self._others = {_letters(other): known for other, known in self._exact.items()}
         self.stated = {self._own.get(label, label) for label in self.labels}
         """The headers as the file or the user writes them. Shipped names, such as "price", may be any table's."""
         self.names = [self.name_of(label) for label in self.labels]
@@ -33,7 +34,7 @@ class Header:
 
     def meaning(self, text: str) -> str:
         """What a file of headers lists `text` under, or ""."""
-        return self._others.get(_letters(text), "")
+        return self._exact.get(text) or self._others.get(_letters(text), "")
 
     def values(self, position: int) -> set[str]:
         """Those of the first rows."""

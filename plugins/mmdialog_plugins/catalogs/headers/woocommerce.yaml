@@ -48,10 +48,10 @@ Tax class: [momsklasse, steuerklasse, κατηγορία φόρου, clase de im
   aliquota di imposta, 税区分, 세금 클래스, avgiftsklasse, belastingklasse, klasa podatkowa, classe de imposto,
   налоговый класс, momsklass, กลุ่มภาษี, vergi sınıfı, клас податку, lớp thuế, 税类, 稅率類別, classe tva, skatteklasse,
   classe de taxa, momsgrupp, loại hình thuế, daňová třída]
-In stock?: ["på lager?", "vorrätig?", σε απόθεμα;, "¿en inventario?", "en stock ?", "stok tersedia?",
+In stock?: ["varasto?", "på lager?", "vorrätig?", σε απόθεμα;, "¿en inventario?", "en stock ?", "stok tersedia?",
   在庫の有無, "재고가 있나요?", "op voorraad?", "w magazynie?", "em estoque?", "em stock?", "в наличии?", "i lager?",
   "มีสินค้าในคลังสินค้า?", "stokta?", "в наявності?", "còn hàng?", 有货？, 有庫存？, "skladem?"]
-Stock: [lager, απόθεμα, inventario, stok, magazzino, 在庫, 재고, voorraad, stan magazynowy, estoque, запасы, lagersaldo,
+Stock: [varasto, lager, απόθεμα, inventario, stok, magazzino, 在庫, 재고, voorraad, stan magazynowy, estoque, запасы, lagersaldo,
   คลังสินค้า, запас, kho, 库存, 庫存, magazyn, sklad, bestand]
 Backorders allowed?: ["restordrer tilladt?", "lieferrückstande erlaubt?", να επιτρέπονται λίστες αναμονής;,
   "¿permitir reservas de productos agotados?", "salli jälkitoimitukset?",

@@ -38,7 +38,8 @@ def entries(rows: Rows) -> dict[str, Entry]:
         view = row["store_view_code"] or ("" if row["sku"] else view)
         row["sku"] = sku = row["sku"] or ("" if row["name"] and not view else sku)
         row["store_view_code"] = view
-    found = {sku: _entry(rows, own) for sku, own in rows.grouped_by("sku").items()}
+    views = {row["store_view_code"] for row in rows} - {"", "admin"}
+    found = {sku: _entry(rows, own, views) for sku, own in rows.grouped_by("sku").items()}
     _adopt_by_sku(found)
     return found
 
@@ -56,7 +57,7 @@ def _pairs(text: str) -> Pairs:
     ]
 
 
-def _entry(rows: Rows, own: list[Row]) -> Entry:
+def _entry(rows: Rows, own: list[Row], views: set[str]) -> Entry:
     """The values of all store views, with those that the default view overrides."""
     main = [row for view in _MAIN_VIEWS for row in own if row["store_view_code"] == view] or own[:1]
     named = [row for row in main if row["name"] and row["store_view_code"] == main[-1]["store_view_code"]]
@@ -65,6 +66,10 @@ def _entry(rows: Rows, own: list[Row]) -> Entry:
             other, f"the SKU '{other['sku']}' is already on {rows.table.unit} {named[0].number}. Change one."
         )
     row = Row(main[-1].number, {name: cell for each in reversed(main) for name, cell in each.items() if cell})
+    for column in ("product_online", "visibility"):  # A shop's only view need not be named "default".
+        by_view = {each["store_view_code"]: each[column] for each in own if each[column]}
+        if len(overrides := {by_view.get(view, row[column]) for view in views}) == 1:
+            row[column] = overrides.pop()
     coded = {code: value for each in reversed(main) for code, value in _pairs(each["additional_attributes"])}
     coded |= {name.removeprefix(f"{ATTRIBUTE} "): cell for name, cell in row.items() if name.startswith(ATTRIBUTE)}
     # The first step of a path is the root, which no shopper sees. Magento 1 gives that a column of its own.

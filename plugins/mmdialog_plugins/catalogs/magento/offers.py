@@ -60,5 +60,5 @@ def _dated(rows: Rows, row: Row, price: str, special: str) -> Variant:
 
 def _amount(rows: Rows, text: str, whole: float) -> float:
     """ "5" is 5, and "5%" is that share of `whole`."""
-    number = rows.number(text) or 0
+    number = rows.number(text.removesuffix("%")) or 0
     return round(whole * number / 100, 2) if text.endswith("%") else number

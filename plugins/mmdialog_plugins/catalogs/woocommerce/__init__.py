@@ -18,6 +18,12 @@ from mmdialog_plugins.catalogs.exports.rows import YES_NO, Row, Rows
 from mmdialog_plugins.catalogs.tables import Ids, Table
 from mmdialog_plugins.catalogs.woocommerce import layout
 
+_PRICE = ("regular price", "sale price", "date sale price starts", "date sale price ends")
+_READ = {
+    *("id", "type", "sku", "name", "published", "visibility in catalog", "short description", "description", *_PRICE),
+    *("in stock?", "stock", "backorders allowed?", "categories", "tags", "images", "parent", "grouped products"),
+    "external url",
+}
 # 0 is private, -1 a draft and 2 pending.
 _PUBLISHED = (
     YES_NO | {"publish": True, "published": True} | dict.fromkeys(["-1", "2", "draft", "private", "pending"], False)
@@ -39,16 +45,18 @@ class WooCommerceExport(Export):
         {"name", "published", "is featured?"},
         {"name", "published", "regular price", "sale price"},
         {"name", "published", "regular price", "type"},
-        {"name", "published", "type", "parent"},
     ]
     required = ("name",)
     columns = (*layout.ORDER, "brands", *layout.ATTRIBUTE)
 
     def claims(self, header: Header) -> bool:
-        return super().claims(header) or layout.is_translated_export(header)
+        # No signature, as a variation's stock may be "parent", and its row would then pass for the header.
+        has_parents = {"name", "published", "type", "parent"} <= header.stated
+        return super().claims(header) or has_parents or layout.is_translated_export(header)
 
     def complete(self, header: Header, table: Table) -> None:
         layout.name_columns(header, table)
+        header.names = ["" if name in layout.ORDER and name not in _READ else name for name in header.names]
 
     def records(
         self, table: Table, columns: dict[str, str], findings: Findings
@@ -141,8 +149,7 @@ class _Shop:
         return attributes_of([*pairs, *(("brand", each.split(" > ")[-1]) for each in _values(row["brands"]))])
 
     def _offer(self, row: Row) -> Variant:
-        columns = ("regular price", "sale price", "date sale price starts", "date sale price ends")
-        offer = self.rows.offer(row, *(row[column] for column in columns))
+        offer = self.rows.offer(row, *(row[column] for column in _PRICE))
         return replace(offer, id=_id(row), in_stock=self._in_stock(row))
 
     def _in_stock(self, row: Row) -> bool | None:
@@ -155,7 +162,7 @@ class _Shop:
 
 def _refuse_ambiguous_prices(rows: Rows) -> None:
     """WooCommerce writes the shop's own decimal mark, so 1,299 may be a little over 1."""
-    prices = [(row, row[column]) for row in rows for column in ("regular price", "sale price")]
+    prices = [(row, row[column]) for row in rows for column in _PRICE[:2]]
     if not any(re.search(r"\.\d|,\d\d?$", price) for _, price in prices):
         for row, price in prices:
             if _AMBIGUOUS_PRICE.fullmatch(price):
