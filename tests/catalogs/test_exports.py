@@ -178,12 +178,19 @@ def test_recognition_never_raises(tmp_path, content, encoding):
         ("1,299.00", "$1,299.00", 1299),
         ("9,50", "$9,50", 9.5),
         ("£5.000", "£5", 5),
+        ("1.5E+06", "$1500000", 1500000),
+        ("NaN", "", None),
         ("on request", "on request", None),
     ],
 )
 def test_a_machines_price_is_fit_to_show(tmp_path, written, shown, amount):
     [hat] = read(tmp_path, f'Handle,Title,Variant Price\nhat,Hat,"{written}"', currency="$")
     assert (hat.price, hat.amount) == (shown, amount)
+
+
+def test_a_spreadsheets_error_is_no_price(tmp_path):
+    with pytest.raises(UserError, match="line 2: '#DIV/0!' under 'price' is no price"):
+        read(tmp_path, "handleId,fieldType,name,price\n1,Product,Hat,#DIV/0!")
 
 
 def test_a_third_decimal_counts_in_a_sale(tmp_path):

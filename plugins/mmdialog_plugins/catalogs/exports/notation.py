@@ -3,14 +3,23 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 
 from mmdialog_plugins.catalogs.cells import read_day
 
 _FRACTION = re.compile(r"(?<![\d.,])(\d+)([.,])(\d+)(?![\d.,])")
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]\d\d?")
 _CENTS = re.compile(r"([.,])(\d\d?|\d{4,})\D*$")
 _SHORT_DAY = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\b")
 _AMERICAN_TIME = re.compile(r"/\d\d,? \d\d?:\d\d [AP]M")
+
+
+def plain_number(cell: str) -> str:
+    """Undoes what pandas and spreadsheets make of a number: "NaN" for none, and "1.5E+06" for a large one."""
+    if _EXPONENT.fullmatch(cell):
+        return f"{Decimal(cell):f}"
+    return "" if cell.lower() in ("nan", "n/a", "null") else cell
 
 
 def decimal_mark(prices: Iterable[str]) -> str:

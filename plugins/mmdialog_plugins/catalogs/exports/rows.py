@@ -9,7 +9,13 @@ from functools import cached_property
 from mmdialog import Findings, Item, UserError, Variant
 from mmdialog.data import CatalogOptions, normalise_label, read_price
 from mmdialog_plugins.catalogs.exports.header import Header
-from mmdialog_plugins.catalogs.exports.notation import day_is_first, decimal_mark, possible_days, shown_price
+from mmdialog_plugins.catalogs.exports.notation import (
+    day_is_first,
+    decimal_mark,
+    plain_number,
+    possible_days,
+    shown_price,
+)
 from mmdialog_plugins.catalogs.offers import sale_of, with_currency, with_variants
 from mmdialog_plugins.catalogs.tables import Table
 
@@ -59,6 +65,10 @@ class Rows:
             Row(number, {name: _FORMULA_GUARD.sub("", cell) for name, cell in cells.items() if cell})
             for number, cells in records
         ]
+        for row, column in self._cells(r"(price|surcharge|discountvalue)$"):
+            if row[column].startswith("#"):
+                raise self.error(row, f"'{row[column]}' under '{column}' is no price. Mend the spreadsheet's formula.")
+            row[column] = plain_number(row[column])
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._rows)
@@ -143,14 +153,14 @@ class Rows:
         problem = "could be two days" if days else "is not understood"
         raise self.error(row, f"the sale's date '{text}' {problem}. Write it year first, as in 2030-01-31.")
 
-    def _cells(self, names: str) -> Iterator[str]:
+    def _cells(self, names: str) -> Iterator[tuple[Row, str]]:
         columns = [name for name in dict.fromkeys(self.header.names) if re.search(names, name)]
-        return (row[column] for row in self for column in columns if column in row)
+        return ((row, column) for row in self for column in columns if column in row)
 
     @cached_property
     def _decimal_mark(self) -> str:
-        return decimal_mark(self._cells("price$"))
+        return decimal_mark(row[column] for row, column in self._cells("price$"))
 
     @cached_property
     def _day_is_first(self) -> bool | None:
-        return day_is_first(self._cells("date|_at$"))
+        return day_is_first(row[column] for row, column in self._cells("date|_at$"))
