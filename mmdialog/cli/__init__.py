@@ -6,6 +6,7 @@ The names exported here are public, for plugins that add commands.
 from typing import TYPE_CHECKING, Any
 
 from mmdialog.cli.shared import (
+    echo,
     json_option,
     overrides_argument,
     plugin_option,
@@ -16,6 +17,7 @@ from mmdialog.cli.shared import (
 from mmdialog.cli.stopping import stoppable
 
 __all__ = [
+    "echo",
     "json_option",
     "main",
     "overrides_argument",

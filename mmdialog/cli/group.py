@@ -8,32 +8,30 @@ from typing import Any
 import click
 
 from mmdialog.cli import comparing, installed, judge, replying, running
+from mmdialog.cli.failing import plain_errors
 from mmdialog.core.hooks import call_hook, from_installed
 
 
 class _PlainErrors(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        from mmdialog.core.errors import UserError
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with plain_errors():  # This prints --help.
+            return super().parse_args(ctx, args)
 
-        try:
+    def invoke(self, ctx: click.Context) -> Any:
+        with plain_errors():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when a reader such as `head` has gone.
-        except UserError as error:
-            message = str(error)
-        except OSError as error:
-            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-        click.echo(f"Error: {message}", err=True)
-        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mmdialog")
 def main() -> None:
     """Train, test and talk to multimodal dialog systems. Start with: mmdialog recipes"""
+    from mmdialog.core.logs import PrintableFormatter
+
     logger = logging.getLogger("mmdialog")
     logger.setLevel(logging.INFO)
     logger.handlers = [logging.StreamHandler()]
+    logger.handlers[0].setFormatter(PrintableFormatter())
     is_distributed = click.get_current_context().invoked_subcommand in ("run", "check", "evaluate", "study")
     if is_distributed and os.environ.get("RANK", "0") != "0":
         # Every process of a job has the results, and the first prints them.

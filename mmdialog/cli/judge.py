@@ -82,10 +82,10 @@ def _print(summary: "Summary", as_json: bool, as_csv: bool) -> None:
     from mmdialog.reports.tables import print_table
 
     if as_json:
-        click.echo(summary.model_dump_json(indent=2).encode())
+        shared.echo_json(summary.model_dump_json(indent=2))
         return
     if as_csv:
-        click.echo(summary.as_csv(), nl=False)
+        shared.echo(summary.as_csv(), nl=False)
     elif summary.factors:
         print_table(summary.table())
-    click.echo("\n".join(summary.remarks()), err=as_csv)
+    shared.echo("\n".join(summary.remarks()), err=as_csv)

@@ -31,7 +31,7 @@ def predict_command(run: Path, file: Path, overrides: tuple[str, ...]) -> None:
         examples = [assistant.example_for(dialog) for dialog in dialogs]
         count_cuts(assistant.model, examples, "dialogs", findings)
         for dialog, reply in zip(dialogs, assistant.answer(examples), strict=True):
-            click.echo(json.dumps({"id": dialog.id, **reply.as_data()}, ensure_ascii=False).encode())
+            shared.echo_json(json.dumps({"id": dialog.id, **reply.as_data()}, ensure_ascii=False))
     for line in findings.lines():
         click.echo(line, err=True)
 

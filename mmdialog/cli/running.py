@@ -47,7 +47,7 @@ def check_command(recipe: str, overrides: tuple[str, ...], as_json: bool, trust_
     from mmdialog.experiments.checking import check
 
     lines, found = check(recipe, overrides, shared.registry_of_command(), trust_metric_code)
-    click.echo(json.dumps(found, indent=2, ensure_ascii=False) if as_json else "\n".join(lines))
+    shared.echo(json.dumps(found, indent=2, ensure_ascii=False) if as_json else "\n".join(lines))
 
 
 @click.command("evaluate")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mmdialog.core.printing import printable
+
 if TYPE_CHECKING:
     from mmdialog.core.registry import Registry
     from mmdialog.experiments.evaluating import Outcome
@@ -26,6 +28,16 @@ plugin_option = click.option(
 )
 
 
+def echo(text: str, err: bool = False, nl: bool = True) -> None:
+    """`click.echo` for text that may quote a user's file."""
+    click.echo(printable(text), err=err, nl=nl)
+
+
+def echo_json(text: str) -> None:
+    """In UTF-8, whatever the terminal's encoding."""
+    click.echo(printable(text).encode())
+
+
 def plugin_files() -> tuple[str, ...]:
     files: tuple[str, ...] = click.get_current_context().meta[_PLUGIN_FILES]
     return files
@@ -43,5 +55,5 @@ def print_outcome(outcome: "Outcome") -> None:
 
     for table in score_tables(outcome.metrics):
         print_table(table)
-    click.echo("\n".join(remarks(outcome.metrics)))
-    click.echo(f"\nReport: {outcome.folder / 'report.html'}")
+    echo("\n".join(remarks(outcome.metrics)))
+    echo(f"\nReport: {outcome.folder / 'report.html'}")

@@ -6,9 +6,14 @@ from difflib import get_close_matches
 
 from pydantic import ValidationError
 
+from mmdialog.core.printing import printable
+
 
 class UserError(Exception):
     """One or two lines that name the file, the place and the fix. The CLI prints it with no traceback."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class SavedAndStopped(KeyboardInterrupt):

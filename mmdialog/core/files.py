@@ -18,17 +18,26 @@ PARTIAL = ".partial"
 
 
 @contextmanager
+def naming_errors(file: Path) -> Iterator[None]:
+    """A full disk's error names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(file)
+        raise
+
+
+@contextmanager
 def replacing(file: Path) -> Iterator[Path]:
     """Yields a temporary path, which takes the place of `file` once it is complete and on disk."""
     partial = file.with_name(file.name + PARTIAL)
     try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(file)
-    except OSError as error:
-        error.filename = error.filename or str(file)  # A full disk names no file.
-        raise
+        with naming_errors(file):
+            yield partial
+            with partial.open("rb+") as written:
+                os.fsync(written.fileno())
+            partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
 

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from mmdialog.core.printing import printable, printable_line
+
 _EXAMPLES_KEPT = 3
 
 
@@ -35,4 +37,4 @@ class Findings(BaseModel):
             f"{what[0].upper()}{what[1:]}: {tally.count:,} (such as {', '.join(tally.examples)})"
             for what, tally in self.tallies.items()
         ]
-        return [*self.notes, *counted]
+        return [*map(printable, self.notes), *map(printable_line, counted)]

@@ -22,7 +22,7 @@ from mmdialog.data.examples import batched
 from mmdialog.data.history import last_user_turns, question_of
 from mmdialog.data.json_lines import json_records
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
-from mmdialog.data.records import key_hash
+from mmdialog.data.records import key_hash, save_array
 from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
 from mmdialog.data.vocabulary import Transcript, search_terms
 
@@ -56,6 +56,7 @@ __all__ = [
     "read_text",
     "read_versioned",
     "replacing",
+    "save_array",
     "search_terms",
     "sole_writer",
     "stamp",

@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import PARTIAL, file_digest
+from mmdialog.core.files import PARTIAL, file_digest, naming_errors
 
 
 def cache_root() -> Path:
@@ -68,7 +68,8 @@ def build_whole(folder: Path, build: Callable[[Path], None]) -> None:
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     try:
-        build(partial)
+        with naming_errors(folder):
+            build(partial)
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

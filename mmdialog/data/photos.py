@@ -1,21 +1,27 @@
 """Decodes photos to what a viewer would show."""
 
+import io
 import os
-import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from mmdialog.core.errors import UserError
+from mmdialog.data.jpeg_ends import with_end_marker
 
-PHOTO_SUFFIXES = frozenset({".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+PHOTO_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+)
 MAX_PIXELS = 80_000_000
 _COPY_SIDE, _COPY_BYTES = 384, 24_000
-_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]
+_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF"]
+
+register_heif_opener()
 
 
 def open_photo(file: str | Path, size: int) -> Image.Image:
@@ -29,29 +35,42 @@ def open_photo(file: str | Path, size: int) -> Image.Image:
 
 
 def save_small_copy(file: str, stem: Path) -> Path:
-    """A small file is copied as it is, and a large one as a JPEG that fits a card on a page."""
-    photo = _decoded(file, _COPY_SIDE)
-    if os.path.getsize(file) <= _COPY_BYTES:
-        return Path(shutil.copyfile(file, stem.with_suffix(Path(file).suffix.lower())))
-    photo.thumbnail((_COPY_SIDE, _COPY_SIDE))
-    photo.save(stem.with_suffix(".jpg"), quality=88)
-    return stem.with_suffix(".jpg")
+    """The pixels alone, with no metadata. A small PNG stays exact, and the rest become JPEGs that fit a card."""
+    photo, encoded = _decoded(file, _COPY_SIDE), io.BytesIO()
+    photo.info = {}
+    if is_exact := file.lower().endswith(".png") and os.path.getsize(file) <= _COPY_BYTES:
+        photo.save(encoded, "PNG")
+    else:
+        photo.thumbnail((_COPY_SIDE, _COPY_SIDE))
+        photo.save(encoded, "JPEG", quality=88)
+    # On a full disk, Pillow's own writing cuts a JPEG short and reports nothing.
+    (copy := stem.with_suffix(".png" if is_exact else ".jpg")).write_bytes(encoded.getvalue())
+    return copy
 
 
 def _decoded(file: str | Path, size: int) -> Image.Image:
-    """A JPEG is decoded at the smallest scale that still covers `size`."""
     try:
-        with Image.open(file, formats=_FORMATS) as stored:
-            if stored.width * stored.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            stored.draft(None, (size, size))
-            return _on_white(ImageOps.exif_transpose(stored))
+        try:
+            return _upright(file, size)
+        except OSError:
+            if mended := with_end_marker(file, lambda jpeg: _upright(jpeg).tobytes()):
+                return _upright(mended, size)
+            raise
     except FileNotFoundError:
         raise UserError(f"{file}: there is no such photo.") from None
     except Image.DecompressionBombError:
         raise UserError(f"{file}: a photo may have at most {MAX_PIXELS:,} pixels. Scale it down.") from None
     except Exception as error:  # On damaged files, Pillow's decoders raise many kinds.
         raise UserError(f"{file}: this photo cannot be read ({error}). Replace or remove it.") from None
+
+
+def _upright(source: str | Path | io.BytesIO, size: int | None = None) -> Image.Image:
+    """A JPEG is decoded at the smallest scale that still covers `size`."""
+    with Image.open(source, formats=_FORMATS) as stored:
+        if stored.width * stored.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        stored.draft(None, (size, size) if size else None)
+        return _on_white(ImageOps.exif_transpose(stored))
 
 
 def photo_pixels(files: Sequence[str], size: int) -> NDArray[np.uint8]:

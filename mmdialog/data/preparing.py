@@ -21,7 +21,7 @@ from mmdialog.core.reader import Reader
 from mmdialog.data.cache import stamp
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.photos import open_photo
-from mmdialog.data.records import write_records
+from mmdialog.data.records import save_array, write_records
 from mmdialog.data.streams import check_stream
 
 _WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "clip": True, "turns": {"__all__": {"images"}}}
@@ -123,7 +123,7 @@ class StoreWriter:
                 yield dialog.id, dialog.model_dump_json(exclude_defaults=True).encode()
                 advance(1)
         summary.dialogs = len(reply_counts)
-        np.save(self.folder / f"{split}.replies.npy", np.array(list(reply_counts.values()), dtype=np.int64))
+        save_array(self.folder / f"{split}.replies.npy", np.array(list(reply_counts.values()), dtype=np.int64))
         self.manifest.fingerprints[split] = content.hexdigest()[:20]
 
     def _count(self, dialog: Dialog, replies: list[Turn], split: Split) -> None:
@@ -167,7 +167,7 @@ class StoreWriter:
             )
         for item_id in unknown:
             self.findings.count("item ids that the catalog lacks", item_id)
-        np.save(self.folder / "training_products.npy", np.array(training_rows, dtype=np.int64))
+        save_array(self.folder / "training_products.npy", np.array(training_rows, dtype=np.int64))
         self.manifest.fingerprints["catalog"] = content.hexdigest()[:20]
 
     def _photo(self, file: str, what: str) -> str:

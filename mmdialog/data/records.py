@@ -5,14 +5,22 @@ import mmap
 from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mmdialog.core.files import file_digest
 
 
 def key_hash(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+def save_array(file: Path, values: ArrayLike) -> None:
+    """`np.save`, through Python's own file. On a full disk, NumPy's writing loses the error or its cause."""
+    with file.open("wb") as opened:
+        np.save(SimpleNamespace(write=opened.write), values)
 
 
 def write_records(stem: Path, records: Iterable[tuple[str, bytes]]) -> None:
@@ -24,8 +32,8 @@ def write_records(stem: Path, records: Iterable[tuple[str, bytes]]) -> None:
             hashes.append(key_hash(key))
         blob.write(b"\n")  # An empty file cannot be mapped.
     order = np.argsort(hashes, kind="stable").astype(np.uint64)
-    np.save(stem.with_suffix(".offsets.npy"), offsets)
-    np.save(stem.with_suffix(".keys.npy"), np.stack([np.asarray(hashes)[order], order]))
+    save_array(stem.with_suffix(".offsets.npy"), offsets)
+    save_array(stem.with_suffix(".keys.npy"), np.stack([np.asarray(hashes)[order], order]))
 
 
 def records_digest(stem: Path) -> str:

@@ -16,6 +16,7 @@ from mmdialog.assistant.steps import Retriever
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import write_json
+from mmdialog.core.logs import logging_to
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
@@ -61,7 +62,7 @@ def run(
             return Outcome(folder.path, folder.results()).after_warning()
         model = _resumed_model(job, folder) or model or job.checked_model()
         processes.on_main(partial(_begin, job, model, folder, bool(folder.latest_swap())))
-        with _logging_to(folder.log_file) if processes.is_main else nullcontext():
+        with logging_to(folder.log_file) if processes.is_main else nullcontext():
             for line in [f"Run folder: {folder.home}", *job.summary(), *job.store.findings.lines()]:
                 logger.info("%s", line)
             timing = train_phases(job, model, folder, lambda example: example) if model else {}
@@ -162,19 +163,3 @@ def _take_up_training(earlier: RunFolder, path: Path, recipe: Recipe) -> None:
     """In a continuation, the reranker's model goes on from that of the finished run."""
     if earlier.checkpoint_file.exists() and not path.exists():
         copy_training(earlier, path, recipe)
-
-
-@contextmanager
-def _logging_to(file: Path) -> Iterator[None]:
-    handler = logging.FileHandler(file, encoding="utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    package = logging.getLogger("mmdialog")
-    level = package.level
-    package.addHandler(handler)
-    package.setLevel(min(package.getEffectiveLevel(), logging.INFO))
-    try:
-        yield
-    finally:
-        package.setLevel(level)
-        package.removeHandler(handler)
-        handler.close()

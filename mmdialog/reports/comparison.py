@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+from mmdialog.core.printing import printable
 from mmdialog.reports.tables import TextTable, print_table
 from mmdialog.scoring.significance import Difference
 
@@ -63,12 +64,12 @@ def print_comparison(comparison: Comparison, style: str) -> None:
 def _print_terminal(comparison: Comparison) -> None:
     print_table(TextTable(["system", "seeds", "parameters"], [_described(each) for each in comparison.systems]))
     for title, entries in _by_tag(comparison):
-        print(title)
+        print(_one_line(title))
         # A table for each score, because all of them side by side would not fit a terminal.
         for score in dict.fromkeys(each.score for each in entries):
             rows = [[each.system.name, _mean(each), *_test(each)] for each in entries if each.score == score]
             print_table(TextTable(["system", score, *_TEST_TITLES], rows))
-    print("\n".join(comparison.notes))
+    print("\n".join(map(_one_line, comparison.notes)))
 
 
 def _print_markdown(comparison: Comparison) -> None:
@@ -105,7 +106,7 @@ def _print_csv(comparison: Comparison) -> None:
         labels = map(as_text, (each.tag, each.score, each.system.name))
         numbers = len(each.by_seed), each.system.parameters, each.mean, each.spread
         writer.writerow([*labels, *numbers, *(each.difference or [None] * len(Difference._fields))])
-    print("\n".join(comparison.notes), file=sys.stderr)
+    print("\n".join(map(_one_line, comparison.notes)), file=sys.stderr)
 
 
 def _paper_tables(comparison: Comparison) -> Iterator[tuple[str, TextTable, int]]:
@@ -151,4 +152,4 @@ def _escaped(table: TextTable, escape: Callable[[str], str]) -> list[list[str]]:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return printable(" ".join(text.split()))

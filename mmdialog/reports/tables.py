@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from mmdialog.core.options import Options
+from mmdialog.core.printing import printable
 from mmdialog.data.examples import batched
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scores
@@ -74,9 +75,9 @@ def option_rows(options: type[Options]) -> list[list[str]]:
 def print_table(table: TextTable) -> None:
     drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for title in table.header:
-        drawn.add_column(Text(title), overflow="fold")
+        drawn.add_column(Text(printable(title)), overflow="fold")
     for row in table.rows:
-        drawn.add_row(*map(Text, row))
+        drawn.add_row(*(Text(printable(cell)) for cell in row))
     console = Console()
     with console.capture() as captured:
         console.print(drawn)

@@ -13,16 +13,16 @@ from rich.table import Table
 from rich.text import Text
 
 from mmdialog.assistant.assistant import Reply
+from mmdialog.core.printing import CONTROLS
 from mmdialog.reports.explanation import Reading, Weighing
 
-# Escapes, and the overrides that would reorder the rest of a line.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+_UNDRAWN = re.compile(rf"(?:{CONTROLS.pattern}|[\t\n])+")
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _BAR = 20
 
 
 def _plain(words: str, style: str = "") -> Text:
-    return Text(_CONTROLS.sub(" ", words), style)
+    return Text(_UNDRAWN.sub(" ", words), style)
 
 
 class Screen:

@@ -10,15 +10,16 @@ from fastapi.responses import JSONResponse
 
 from mmdialog.assistant.assistant import Accepts
 from mmdialog.core.dialog import Dialog
+from mmdialog.core.errors import UserError
 from mmdialog.reports.explanation import Reading, explain
 from mmdialog.web.admission import Admission
 from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
-from mmdialog.web.server import encoded_photo, local_app
+from mmdialog.web.server import encoded_photo, jpeg_of, local_app
 from mmdialog.web.worker import Worker
 
-_FILES = ("chat.css", "chat.js", "chat-files.js", "chat-views.js", "icon.svg")
+_FILES = ("chat.css", "chat.js", "chat-files.js", "chat-heic.js", "chat-views.js", "icon.svg")
 _ASSETS = {"/": "chat.html", **{f"/{name}": name for name in _FILES}}
-_PHOTO_SIZE = 384
+_PHOTO_SIZE, _CONVERTED_SIZE = 384, 1024
 _CACHED_PHOTOS = 1024
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": Problem, "description": "The body is too large"},
@@ -71,5 +72,16 @@ def chat_app(worker: Worker, name: str, prompts: Sequence[Dialog], host: str) ->
         if not product or not product.photo:
             raise HTTPException(404, "There is no such photo.")
         return Response(cached_photo(product.photo, _PHOTO_SIZE), media_type="image/jpeg")
+
+    @app.post("/jpeg", include_in_schema=False)
+    async def jpeg(dialog: SentDialog) -> Response:
+        """The dialog's first photo, for a page whose browser cannot open it."""
+
+        def converted(opened: Dialog) -> bytes:
+            if not (photos := [file for turn in opened.turns for file in turn.images]):
+                raise UserError("There is no photo to convert.")
+            return jpeg_of(photos[0], _CONVERTED_SIZE)
+
+        return Response(await worker.run(converted, dialog), media_type="image/jpeg")
 
     return app

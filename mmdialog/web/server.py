@@ -73,15 +73,19 @@ class _Guard:
         return None
 
 
-def encoded_photo(file: str, size: int) -> bytes:
+def jpeg_of(file: str, size: int) -> bytes:
     """A JPEG made from the file's pixels, so that nothing else in it, and no other kind of file, is ever served."""
-    encoded = io.BytesIO()
+    open_photo(file, size).save(encoded := io.BytesIO(), "JPEG", quality=90)
+    return encoded.getvalue()
+
+
+def encoded_photo(file: str, size: int) -> bytes:
+    """For one of the server's own photos, whose faults are for the log."""
     try:
-        open_photo(file, size).save(encoded, "JPEG", quality=90)
+        return jpeg_of(file, size)
     except UserError as error:
         logger.warning("%s", error)
         raise HTTPException(404, "This photo cannot be read.") from None
-    return encoded.getvalue()
 
 
 def listen(host: str, port: int) -> socket.socket:

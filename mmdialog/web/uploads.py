@@ -16,18 +16,14 @@ from mmdialog.web.messages import SentDialog
 
 logger = logging.getLogger(__name__)
 
-KEPT_BYTES = 256_000_000
-KEPT_FILES = 1024
 _ABSOLUTE_PATH = re.compile(r"""(?<![^\s'"(\[])(/|[A-Za-z]:[\\/]|\\\\)\S""")
 
 
 class Uploads:
-    """Files are named by their content, so one that comes again is not decoded or written again. Not thread-safe."""
+    """Files stay only while their request is answered, as they may say where they were taken. Not thread-safe."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._sizes: dict[Path, int] = {}
-        """The latest used last."""
 
     @contextmanager
     def opened(self, sent: SentDialog) -> Iterator[Dialog]:
@@ -50,32 +46,25 @@ class Uploads:
         except UserError as error:
             raise _without_paths(str(error), places) from None
         finally:
-            self._make_room()
+            for file in places:
+                Path(file).unlink(missing_ok=True)
 
     def _save(self, encoded: str, place: str) -> Path:
-        file = self._folder / hashlib.sha256(encoded.encode()).hexdigest()
-        # A long-lived server's temporary files may have been cleaned away under it.
-        if self._sizes.pop(file, None) is None or not file.exists():
-            try:
-                # The `base64` command wraps its lines.
-                content = base64.b64decode(encoded.replace("\n", "").replace("\r", ""), validate=True)
-            except ValueError:
-                raise HTTPException(422, f"{place}: send the file's bytes in base64, not a path or a URL.") from None
-            try:
-                self._folder.mkdir(mode=0o700, exist_ok=True)
-                file.write_bytes(content)
-            except OSError as error:
-                file.unlink(missing_ok=True)
-                raise HTTPException(507, f"The server cannot store an upload: {error.strerror}.") from None
-        self._sizes[file] = file.stat().st_size
+        try:
+            # The `base64` command wraps its lines.
+            content = base64.b64decode(encoded.replace("\n", "").replace("\r", ""), validate=True)
+        except ValueError:
+            raise HTTPException(422, f"{place}: send the file's bytes in base64, not a path or a URL.") from None
+        # Named by its content, since what was computed from a file may be remembered by its name.
+        file = self._folder / hashlib.sha256(content).hexdigest()
+        try:
+            # A long-lived server's temporary folder may have been cleaned away under it.
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            file.write_bytes(content)
+        except OSError as error:
+            file.unlink(missing_ok=True)
+            raise HTTPException(507, f"The server cannot store an upload: {error.strerror}.") from None
         return file
-
-    def _make_room(self) -> None:
-        held = sum(self._sizes.values())
-        while held > KEPT_BYTES or len(self._sizes) > KEPT_FILES:
-            oldest = next(iter(self._sizes))
-            held -= self._sizes.pop(oldest)
-            oldest.unlink(missing_ok=True)
 
 
 def _without_paths(message: str, places: dict[str, str]) -> HTTPException:

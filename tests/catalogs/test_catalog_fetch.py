@@ -1,9 +1,13 @@
 import io
+import itertools
 import json
 import threading
+import time
 from contextlib import suppress
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -11,9 +15,10 @@ from PIL import Image
 
 from mmdialog import Findings, UserError
 from mmdialog.cli import main
-from mmdialog.data import CatalogOptions, read_catalog
-from mmdialog_plugins.catalogs import fetching
+from mmdialog.data import CatalogOptions, open_photo, read_catalog
+from mmdialog_plugins.catalogs import downloading
 from mmdialog_plugins.catalogs.fetching import fetch_photos
+from tests.photos import HEIC, is_upright
 
 Image.linear_gradient("L").save(_png := io.BytesIO(), "PNG")
 PHOTO = _png.getvalue()
@@ -26,6 +31,13 @@ class Shop(BaseHTTPRequestHandler):
         moved = {"moved": "/photo", "loop": "/loop", "to-file": "file:///photo.png"}
         bodies = {"photo": PHOTO, "cut": PHOTO, "half": PHOTO[:100], "page": b"<html>", "large": bytes(200_000)}
         bodies |= self.server.more
+        if name.startswith("busy") and (delay := next(self.server.delays, None)):
+            self.send_response(delay[0])
+            if delay[1]:
+                self.send_header("Retry-After", delay[1])
+            self.end_headers()
+            return
+        bodies["busy"], moved["to-busy"] = PHOTO, "/busy"
         if name == "together":
             self.server.meeting.wait(5)
             name = "photo"
@@ -92,15 +104,55 @@ def test_several_come_at_once(tmp_path, shop):
     ],
 )
 def test_a_dead_link_is_named_and_leaves_no_file(tmp_path, shop, monkeypatch, name, cause):
-    monkeypatch.setattr(fetching, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(downloading, "MAX_BYTES", 100_000)
     if name == "drip":
-        monkeypatch.setattr(fetching, "MAX_SECONDS", 0.2)
+        monkeypatch.setattr(downloading, "MAX_SECONDS", 0.2)
     options = catalog(tmp_path, {"hat": f"{shop.url}/{name}"})
     dead, summary = fetch_photos(options)
     assert f"'hat': '{shop.url}/{name}'" in dead
     assert cause in dead
     assert "Dead links: 1" in summary
     assert not list(options.images.iterdir())
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that retries would have slept."""
+    seconds = []
+
+    async def sleep(duration):
+        seconds.append(duration)
+
+    monkeypatch.setattr("httpx_retries.retry.asyncio", SimpleNamespace(sleep=sleep))
+    return seconds
+
+
+@pytest.mark.parametrize("path", ["busy", "to-busy"])
+def test_a_busy_server_is_asked_again_when_it_says(tmp_path, shop, waits, path):
+    shop.delays = iter([(429, "90"), (503, formatdate(time.time() + 100, usegmt=True)), (503, ""), (429, "soon")])
+    assert "1 of 1 products have one." in fetch_photos(catalog(tmp_path, {"a": f"{shop.url}/{path}"}))[0]
+    assert waits == [90, pytest.approx(80, abs=20), pytest.approx(3, abs=1), pytest.approx(6, abs=2)]
+
+
+@pytest.mark.parametrize(("delay", "tries", "cause"), [((503, ""), 6, "6 times"), ((429, "3600"), 1, "3,600 seconds")])
+def test_a_link_that_stays_busy_is_not_called_dead(tmp_path, shop, waits, delay, tries, cause):
+    shop.delays = itertools.repeat(delay)
+    [summary] = fetch_photos(catalog(tmp_path, {"a": f"{shop.url}/busy", "b": f"{shop.url}/photo"}))
+    assert all(words in summary for words in ("1 of 2 products", "busy server: 1", cause))
+    assert shop.asked.count("/busy") == tries
+
+
+def test_a_server_that_stays_busy_is_left_alone(tmp_path, shop):
+    shop.delays = itertools.repeat((429, "3600"))
+    [summary] = fetch_photos(catalog(tmp_path, {number: f"{shop.url}/busy?{number}" for number in range(100)}))
+    assert "busy server: 100" in summary
+    assert len(shop.asked) < 2 * downloading.AT_ONCE
+
+
+def test_a_heic_is_fetched_and_found(tmp_path, shop):
+    shop.more["iphone"] = HEIC.read_bytes()
+    fetch_photos(options := catalog(tmp_path, {"a": f"{shop.url}/iphone"}))
+    assert is_upright(open_photo(next(read_catalog(options)).photo, 16))
 
 
 def test_a_file_url_is_not_read(tmp_path):

@@ -201,16 +201,10 @@ def test_a_clip_is_answered_as_in_python(connect, clip_run):
     assert "clip: this is not a video" in client.post("/reply", json=dialog | {"clip": encoded(b"words")}).text
 
 
-def test_an_upload_is_written_once_and_the_least_recent_go(tmp_path, monkeypatch):
-    def files_for(*contents):
-        with kept.opened(SentDialog(**saying(images=list(map(encoded, contents))))) as dialog:
-            return [(Path(file), Path(file).stat().st_mtime_ns) for file in dialog.turns[0].images]
-
-    monkeypatch.setattr(uploads, "KEPT_BYTES", 8)
-    kept = uploads.Uploads(tmp_path)
-    first, _ = files_for(b"aaaa", b"bbbb")
-    assert files_for(b"aaaa", b"cccc")[0] == first
-    assert sorted(file.read_bytes() for file in tmp_path.iterdir()) == [b"aaaa", b"cccc"]
+def test_an_upload_stays_only_while_its_request_is_answered(tmp_path):
+    with uploads.Uploads(tmp_path).opened(SentDialog(**saying(images=[encoded(b"aaaa")] * 2))) as dialog:
+        assert [Path(file).read_bytes() for file in dialog.turns[0].images] == [b"aaaa"] * 2
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.slow
@@ -232,7 +226,7 @@ def test_the_command_serves_on_loopback_and_leaves_no_uploads(umd_run, photo, tm
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
             answer = httpx.post(f"{url}reply", json=saying(images=[encoded(photo)]), trust_env=False, timeout=60)
             assert len(answer.json()["text"].split()) <= 1
-            assert any(tmp_path.glob("mmdialog-uploads-*/*"))
+            assert any(tmp_path.glob("mmdialog-uploads-*"))
         finally:
             server.send_signal(signal.SIGTERM)
     assert (server.returncode, list(tmp_path.glob("mmdialog-uploads-*"))) == (0, [])

@@ -7,6 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import mmdialog
+from tests.photos import SECRET, is_upright, sideways_photo
 from tests.tiny import user
 
 pytestmark = pytest.mark.slow
@@ -30,6 +31,10 @@ def visit(served, browser):
     assert errors == []
 
 
+def opened(sent):
+    return Image.open(io.BytesIO(base64.b64decode(sent))).convert("RGB")
+
+
 def say(page, text):
     """Returns the dialog that the page sent."""
     page.fill("#message", text)
@@ -48,7 +53,7 @@ def test_a_conversation_with_a_photo(visit, shop, restock, photo, width):
         page.get_by_label("Attach a photo").press("Enter")
     chooser.value.set_files(photo)
     expect(page.locator(".chip")).to_contain_text(photo.name)
-    assert base64.b64decode(say(page, "like this")["turns"][0]["images"][0]) == photo.read_bytes()
+    assert opened(say(page, "like this")["turns"][0]["images"][0]).tobytes() == Image.open(photo).tobytes()
     expect(page.locator(".card .title")).to_have_text([item.title for item in reply.items])
     expect(page.locator(".card").first).to_have_attribute("href", reply.items[0].link)
     expect(page.locator(".price").first).to_have_text("$9")
@@ -92,8 +97,32 @@ def test_a_cameras_photo_is_scaled_down_and_may_be_sent_alone(visit, shop, tmp_p
     page = visit(shop)
     page.set_input_files("#photo-file", tmp_path / "large.jpg")
     [sent] = say(page, "")["turns"][0]["images"]
-    assert Image.open(io.BytesIO(base64.b64decode(sent))).size == (1024, 300)
+    assert opened(sent).size == (1024, 300)
     expect(page.locator(".card").first).to_be_visible()
+
+
+@pytest.mark.parametrize(("suffix", "end"), [(".jpg", None), (".jpg", -2), (".png", None), (".heic", None)])
+def test_a_small_photo_leaves_the_page_upright_and_without_its_metadata(visit, shop, tmp_path, suffix, end):
+    page, posted = visit(shop), []
+    page.on("request", lambda request: request.method == "POST" and posted.append(request.post_data_json))
+    content = sideways_photo(tmp_path, suffix).read_bytes()[:end]
+    assert SECRET in content
+    kind = {".heic": "", ".jpg": "image/jpeg"}.get(suffix, f"image/{suffix[1:]}")
+    page.set_input_files("#photo-file", {"name": f"a{suffix}", "mimeType": kind, "buffer": content})
+    expect(page.locator(".chip")).to_be_visible()
+    say(page, "")
+    assert len(posted) == 1 + (suffix == ".heic")
+    for [sent] in (each["turns"][0]["images"] for each in posted):
+        assert SECRET not in base64.b64decode(sent)
+        assert (is_upright(opened(sent)), dict(opened(sent).getexif())) == (True, {})
+    assert page.locator(".user img").evaluate("photo => photo.decode().then(() => photo.naturalWidth)")
+
+
+def test_a_truncated_jpeg_is_refused(visit, shop):
+    Image.effect_noise((200, 200), 50).save(whole := io.BytesIO(), "JPEG")
+    page, cut = visit(shop), whole.getvalue()[: whole.tell() // 2]
+    page.set_input_files("#photo-file", {"name": "cut.jpg", "mimeType": "image/jpeg", "buffer": cut})
+    expect(page.locator("#problem")).to_contain_text("cut.jpg is not a photo")
 
 
 def test_a_clip_is_uploaded_and_a_bad_one_is_named(visit, clip_run):

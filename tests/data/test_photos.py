@@ -1,9 +1,13 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from mmdialog import UserError
 from mmdialog.data import open_photo
+from mmdialog.data.photos import save_small_copy
+from tests.photos import HEIC, SECRET, is_upright, sideways_photo
 
 
 def test_a_photo_is_resized_whole_not_cropped(tmp_path):
@@ -39,6 +43,36 @@ def test_a_truncated_photo_is_named(tmp_path):
     (tmp_path / "cut.jpg").write_bytes((tmp_path / "cut.jpg").read_bytes()[:900])
     with pytest.raises(UserError, match=r"cut\.jpg: this photo cannot be read"):
         open_photo(tmp_path / "cut.jpg", 64)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 1}], ids=str)
+def test_a_jpeg_may_lack_its_end_marker_and_nothing_more(tmp_path, options):
+    noise = np.random.default_rng(0).integers(256, size=(17, 20, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(whole := io.BytesIO(), "JPEG", **options)
+
+    def pixels(length):
+        (tmp_path / "a.jpg").write_bytes(whole.getvalue()[:length])
+        return open_photo(tmp_path / "a.jpg", 8).tobytes()
+
+    assert pixels(-2) == pixels(-1) == pixels(None)
+    for length in range(whole.tell() - 3):
+        with pytest.raises(UserError, match="cannot be read"):
+            pixels(length)
+
+
+def test_a_heic_is_upright_and_a_cut_one_is_refused(tmp_path):
+    assert is_upright(open_photo(HEIC, 64))
+    (tmp_path / "cut.heic").write_bytes(HEIC.read_bytes()[:600])
+    with pytest.raises(UserError, match="cannot be read"):
+        open_photo(tmp_path / "cut.heic", 64)
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [(".jpg", "JPEG"), (".png", "PNG"), (".webp", "JPEG"), (".heic", "JPEG")])
+def test_a_runs_copy_is_upright_fit_for_a_browser_and_without_metadata(tmp_path, suffix, kind):
+    copy = save_small_copy(str(sideways_photo(tmp_path, suffix)), tmp_path / "copy")
+    with Image.open(copy) as photo:
+        assert (photo.format, is_upright(photo), dict(photo.getexif())) == (kind, True, {})
+    assert SECRET not in copy.read_bytes()
 
 
 def test_real_awkward_photos_all_show_a_picture(real_data):

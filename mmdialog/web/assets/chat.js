@@ -115,7 +115,7 @@ async function addClip(file) {
 
 function addAny(file) {
   const { photos, clips, streams } = about.accepts;
-  if (photos && (file.type.startsWith("image/") || !clips)) return addPhoto(file);
+  if (photos && (file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name) || !clips)) return addPhoto(file);
   if (clips && !file.type.startsWith("image/")) return addClip(file);
   if (clips) throw new Error("This assistant takes clips, not photos.");
   if (streams.length) throw new Error(`This assistant takes features, not raw files. Choose a .npy file for: ${streams.join(", ")}.`);

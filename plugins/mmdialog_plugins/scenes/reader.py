@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from mmdialog import Dialog, Findings, Options, Reader, Split, Turn
-from mmdialog.data import generated_folder, progress, read_dialogs
+from mmdialog.data import generated_folder, progress, read_dialogs, save_array
 from mmdialog_plugins.scenes.facts import CAPTIONS, FACTS
 from mmdialog_plugins.scenes.streams import FEWEST_FRAMES, draw_stream
 
@@ -92,5 +92,5 @@ class ScenesReader(Reader):
             shown = {fact: value for fact, value in truth.items() if fact.stream == stream}
             frames = int(random.integers(*self.options.frames, endpoint=True))
             streams[stream] = f"{stream}/{name}.npy"
-            np.save(folder / streams[stream], draw_stream(shown, frames, width, random))
+            save_array(folder / streams[stream], draw_stream(shown, frames, width, random))
         return Dialog(id=name, subject=name, turns=tuple(turns), texts={"caption": caption}, streams=streams)

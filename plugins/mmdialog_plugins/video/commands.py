@@ -7,7 +7,7 @@ from typing import cast
 import click
 
 from mmdialog import UserError, hookimpl
-from mmdialog.cli import plugin_option, registry_of_command, stoppable
+from mmdialog.cli import echo, plugin_option, registry_of_command, stoppable
 
 
 @click.command("features")
@@ -56,7 +56,7 @@ def command(
     tally = folder.fill(clips, weights, device)
     click.echo(f"Features in {out}: {tally.extracted:,} extracted, {tally.kept:,} already there.")
     if tally.silent:
-        click.echo(f"Without audio: {_counted(tally.silent)}.")
+        echo(f"Without audio: {_counted(tally.silent)}.")
     if tally.failed:
         raise UserError(f"Failed: {_counted(tally.failed)}. Mend or remove them, and repeat the command.")
 

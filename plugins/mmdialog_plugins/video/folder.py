@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
-import numpy as np
 from pydantic import BaseModel
 
 from mmdialog import Extractor, ExtractorFile, Registry, UserError, extract_streams
-from mmdialog.data import file_digest, progress, read_versioned, replacing, sole_writer, stamp, write_text
+from mmdialog.data import file_digest, progress, read_versioned, replacing, save_array, sole_writer, stamp, write_text
 from mmdialog_plugins.video.appearance import Appearance, save_network
 
 logger = logging.getLogger("mmdialog")
@@ -166,6 +165,6 @@ class FeatureFolder:
             file.unlink(missing_ok=True)
         features = extract_streams(extractors, video)
         for name, rows in features.items():
-            with replacing(self._features_file(name, video)) as partial, partial.open("wb") as opened:
-                np.save(opened, rows)
+            with replacing(self._features_file(name, video)) as partial:
+                save_array(partial, rows)
         return list(features)
