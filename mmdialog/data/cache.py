@@ -47,7 +47,7 @@ def cached_digest(file: Path) -> str:
 def require_space(size: int, what: str) -> None:
     if size > shutil.disk_usage(cache_root()).free:
         raise UserError(
-            f"{what} needs {size / 1e9:.1f} GB, more than is free in {cache_root()}. "
+            f"{what} needs {max(size / 1e9, 0.001):,.3f} GB, more than is free in {cache_root()}. "
             "Free some space, or set MMDIALOG_CACHE to another folder."
         )
 

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from accelerate import Accelerator
 from accelerate.tracking import LOGGER_TYPE_TO_CLASS, get_available_trackers
 
 from mmdialog.core.errors import UserError, did_you_mean
+from mmdialog.core.files import naming_errors
 from mmdialog.runs.checkpoint import EpochRecord
 
 _LOCAL = "tensorboard"
@@ -31,12 +33,13 @@ def check_trackers(names: Sequence[str]) -> None:
 
 @contextmanager
 def tracking(accelerator: Accelerator) -> Iterator[None]:
-    accelerator.init_trackers("mmdialog")
-    try:
-        yield
-    finally:
-        for tracker in accelerator.trackers:
-            tracker.finish()
+    with naming_errors(Path(accelerator.project_dir)):
+        accelerator.init_trackers("mmdialog")
+        try:
+            yield
+        finally:
+            for tracker in accelerator.trackers:
+                tracker.finish()
 
 
 def track(accelerator: Accelerator, record: EpochRecord) -> None:
