@@ -18,7 +18,7 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except (BrokenPipeError, click.exceptions.Exit):
+    except BrokenPipeError:
         raise  # click ends quietly when a reader such as `head` has gone.
     except Exception as error:
         if not (message := _lack_of_room(error) or _message(error)):
