@@ -13,6 +13,7 @@ from mmdialog.core.files import (
 )
 from mmdialog.core.offers import read_price
 from mmdialog.core.progress import progress
+from mmdialog.core.recipe_loading import parse_overrides
 from mmdialog.data.cache import generated_folder, stamp
 from mmdialog.data.catalog_formats import format_of, read_catalog
 from mmdialog.data.catalog_options import CatalogOptions
@@ -46,6 +47,7 @@ __all__ = [
     "ngram_counts",
     "normalise_label",
     "open_photo",
+    "parse_overrides",
     "photos_by_stem",
     "progress",
     "question_of",

@@ -1,5 +1,6 @@
 """A recipe's `catalog` block."""
 
+import codecs
 from pathlib import Path
 from typing import Self
 
@@ -8,7 +9,9 @@ from pydantic import ValidationInfo, field_validator, model_validator
 from mmdialog.core.errors import UserError
 from mmdialog.core.options import Options, RecipePath, refuse
 
-_COLUMN_KEYS = ("id", "title", "taxonomy", "attributes", "photo", "price", "link", "tags", "details")
+_ONE_COLUMN = ("id", "title", "photo", "link", "tags", "details")
+_PRICE_COLUMNS = ("price", "sale_price", "sale_starts", "sale_ends", "currency_column")
+_COLUMN_KEYS = (*_ONE_COLUMN, *_PRICE_COLUMNS, "taxonomy", "attributes", "status", "stock", "offered")
 
 
 class CatalogOptions(Options):
@@ -28,7 +31,8 @@ class CatalogOptions(Options):
     currency: str | None = None
     """A sign or a code, such as $ or EUR, for prices that have none."""
     offer_sold_out: bool = False
-    id: str = "id"
+    id: str | None = "id"
+    """With null, each product gets an id that is made from its cells."""
     title: str | None = None
     taxonomy: tuple[str, ...] = ()
     """Category columns, from the broadest to the narrowest. A cell may hold a path, as in "Clothing > Hats"."""
@@ -36,10 +40,24 @@ class CatalogOptions(Options):
     photo: str | None = None
     """A column of URLs, or of file names relative to `images` or else to the table."""
     price: str | None = None
+    sale_price: str | None = None
+    """Where its cell is filled, a shopper pays this and not `price`."""
+    sale_starts: str | None = None
+    sale_ends: str | None = None
+    currency_column: str | None = None
     link: str | None = None
     tags: str | None = None
     details: str | None = None
     """A column of descriptions, in plain text or HTML."""
+    status: tuple[str, ...] | None = None
+    """Columns that tell drafts and the like from products on offer. Default: those that look so. [] offers all."""
+    stock: tuple[str, ...] | None = None
+    """Columns that tell what is sold out. Default: those that look so."""
+    offered: dict[str, tuple[str, ...]] = {}
+    """For a column, the only values with which a product is offered."""
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
     @model_validator(mode="after")
     def _fits_its_format(self, info: ValidationInfo) -> Self:
@@ -50,6 +68,15 @@ class CatalogOptions(Options):
         if not getattr(known, "reads_columns", self.format == "table") and (keys := self.stated_column_keys()):
             raise refuse(f"the columns of a {self.format} export are known. Remove this key.", keys[0])
         return self
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"'{name}' is no encoding. Write one such as utf-8 or cp1252.") from None
+        return name and codecs.lookup(name).name
 
     @field_validator("shop_url")
     @classmethod
@@ -66,5 +93,6 @@ class CatalogOptions(Options):
         return [key for key in _COLUMN_KEYS if getattr(self, key) != CatalogOptions.model_fields[key].default]
 
     def columns(self) -> list[str]:
-        single = [self.photo, self.price, self.link, self.tags, self.details]
-        return [column for column in [self.id, self.title, *self.taxonomy, *self.attributes, *single] if column]
+        single = [getattr(self, key) for key in (*_ONE_COLUMN, *_PRICE_COLUMNS)]
+        lists = [*self.taxonomy, *self.attributes, *(self.status or ()), *(self.stock or ()), *self.offered]
+        return [column for column in [*single, *lists] if column]

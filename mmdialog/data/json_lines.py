@@ -1,4 +1,4 @@
-"""Reads JSON records: one a line, or an array of them."""
+"""Reads JSON records: one a line, an array of them, or a single one over many lines."""
 
 import json
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
     """Each record of a JSONL file or a JSON array, with its number and its place for messages."""
     with file.open("rb") as start:
         encoding = json.detect_encoding(start.read(4))
-    number = 0
+    number, is_first = 0, True
     try:
         with file.open(encoding=encoding) as lines:
             for number, line in enumerate(iter(partial(lines.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
@@ -34,7 +34,10 @@ def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
                         f"{file}, line {number}: a line may have at most {MAX_LINE_CHARACTERS:,} characters. "
                         "Write one object a line."
                     )
+                elif is_first and _stays_open(line):
+                    yield number, f"{file}, line {number}", json.loads(line + lines.read())
                 elif line.strip():
+                    is_first = False
                     yield number, f"{file}, line {number}", json.loads(line.rstrip())
     except json.JSONDecodeError as error:
         raise UserError(
@@ -47,3 +50,7 @@ def json_records(file: Path) -> Iterator[tuple[int, str, Any]]:
         raise UserError(f"{file}, line {number}: a number here is too long. Put it in quotes.") from None
     except RecursionError:
         raise UserError(f"{file}, line {number}: this is nested too deeply.") from None
+
+
+def _stays_open(line: str) -> bool:
+    return line.rstrip().endswith(("{", "[", ","))

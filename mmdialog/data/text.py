@@ -1,29 +1,34 @@
 """Small text helpers that readers and metrics share."""
 
-import math
 import unicodedata
 from collections import Counter
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.scoring import Tokens
 
-_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_WINDOWS = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
+_HEAD_START = {"cp1252": 0.03}  # A few signs among plain letters, as in "£12", fit every code page about as well.
 
 
 def text_encoding(file: Path) -> str:
-    """The codec that reads a file in UTF-8, UTF-16 or Windows-1252, less any byte order mark."""
-    # The first that decodes wins. Judged by their looks, Chinese names in UTF-8 can lose to Windows-1252.
-    fits = from_bytes(file.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    if not fits:
-        raise UserError(f"{file}: this is not text in a known encoding. Save it as UTF-8.")
-    return min((each.encoding for each in fits), key=_ENCODINGS.index).replace("utf_8", "utf_8_sig")
+    """The name of the encoding that a text file most likely has."""
+    content = file.read_bytes()
+    guesses = chardet.detect_all(
+        content, True, include_encodings=_UNICODE + _WINDOWS, max_bytes=len(content) + 1, compat_names=False
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(str(guess["encoding"]), 0))["encoding"]
+    return best if best and best != "ascii" else "utf-8"
 
 
 def read_text(file: Path) -> str:
-    return file.read_bytes().decode(text_encoding(file))
+    try:
+        return file.read_bytes().decode(text_encoding(file))
+    except UnicodeError:
+        raise UserError(f"{file}: this is not text in a known encoding. Save it as UTF-8.") from None
 
 
 def tidy(text: str) -> str:

@@ -20,13 +20,21 @@ def command() -> None:
 
 @command.command()
 @_table
+@overrides_argument
 @_images
+@click.option("--headers", type=click.Path(path_type=Path), metavar="FILE", help="Your own names for known headers.")
 @plugin_option
-def init(table: Path, images: Path | None) -> None:
-    """Print a recipe for a product table, or for a Shopify or WooCommerce export."""
+def init(table: Path, overrides: tuple[str, ...], images: Path | None, headers: Path | None) -> None:
+    """Print a recipe for a product table or a shop's export.
+
+    Keys of the `catalog` block, such as price=COLUMN, are taken as given and not guessed.
+    """
+    from mmdialog.data import parse_overrides
     from mmdialog_plugins.catalogs.init import catalog_recipe
 
-    click.echo(catalog_recipe(table, images, registry_of_command()), nl=False)
+    stated = parse_overrides([each.removeprefix("data.").removeprefix("catalog.") for each in overrides])
+    keys = {"path": table, "images": images, "headers": headers} | stated
+    click.echo(catalog_recipe(keys, registry_of_command()), nl=False)
 
 
 @command.command()

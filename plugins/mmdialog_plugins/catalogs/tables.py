@@ -4,86 +4,123 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, islice
 from pathlib import Path
-from typing import Any
 
 from mmdialog import Findings, UserError, did_you_mean
-from mmdialog.data import CatalogOptions, json_records, normalise_label, stamp, text_encoding, tidy
-from mmdialog_plugins.catalogs.cells import as_text
-from mmdialog_plugins.catalogs.workbooks import is_workbook, open_sheets
+from mmdialog.data import CatalogOptions, normalise_label, stamp, text_encoding, tidy
+from mmdialog_plugins.catalogs.alignment import Alignment, shape_of
+from mmdialog_plugins.catalogs.json_tables import is_json, json_rows
+from mmdialog_plugins.catalogs.workbooks import Sheet, is_workbook, open_sheets
 
 MAX_CELL_CHARACTERS = 10_000_000
 _HEADER_WITHIN_LINES = 50
+_XML_SUFFIXES = (".xml", ".rss", ".atom")
+_HEAD_ROWS = 1000
 _SEPARATORS = ",;\t|"
 _OPEN_CELL = re.compile(f'(^|[{_SEPARATORS}])"([^"]|"")*+$')
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TOTAL = re.compile(
     r"\s*(grand |sub-? ?)?(total[es]{0,2}|totaal|sum(me)?|gesamt(summe)?|итого|合计|合計)[\s:(]*([\s:(]\d.*)?", re.I
 )
 _NO_WORD = re.compile(r"[\W\d]*(\d\s*[^\W\d]+\s*)?")
 
 HeaderScore = Callable[[str], tuple[int, ...]]
+Rows = Iterator[tuple[int, list[str]]]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     file: Path
     header: list[str]
     header_number: int
-    rows: Iterator[tuple[int, list[str]]]
+    rows: Rows
     unit: str = "line"
     """What the rows' numbers count."""
     separator: str = ""
     """Empty unless the file is delimited text."""
+    hidden_columns: Collection[int] = ()
+    left_out: Findings = field(default_factory=Findings)
+    """What a workbook holds beside these rows. It is complete once they are read."""
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [normalise_label(cell) for cell in self.header]
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, which show what the columns are like. Ask before reading `rows`."""
+        first = list(islice(self.rows, _HEAD_ROWS))
+        self.rows = chain(first, self.rows)
+        return [cells for _, cells in first if any(cells)]
 
     def error(self, number: int, problem: str) -> UserError:
         return UserError(f"{self.file}, {self.unit} {number}: {problem}")
 
+    def refuse_product_as_header(self) -> None:
+        if any(shape_of(cell) not in ("", "code", "text") for cell in self.header):
+            raise self.error(
+                self.header_number, "this is a product, so the header is missing. Add a row of column names."
+            )
+
     def position(self, column: str) -> int:
         name, labels = normalise_label(column), self.labels
         if name not in labels:
+            self.refuse_product_as_header()
             hint = did_you_mean(name, filter(None, labels))
             raise self.error(self.header_number, f"there is no column '{column}'. {hint}")
         if labels.count(name) > 1:
             raise self.error(self.header_number, f"two columns are named '{column}'. Rename one.")
         return labels.index(name)
 
-    def filled_rows(self, findings: Findings) -> Iterator[tuple[int, list[str]]]:
-        """The rows that are neither blank nor a spreadsheet's totals."""
+    def filled_rows(self, findings: Findings) -> Rows:
+        """The rows that are neither blank, nor the header again, nor a spreadsheet's totals."""
+        names = {mark + cell for cell in self.header for mark in ("", "\ufeff")}  # Joined files keep their marks.
         for number, cells in self.rows:
             filled = filter(str.strip, cells)
             if (first := next(filled, None)) is None:
                 continue
-            if _TOTAL.fullmatch(first) and all(map(_NO_WORD.fullmatch, filled)):
+            if first in names and self._is_header(number, cells):
+                findings.count("repeated headers left out", f"{self.unit} {number}")
+            elif _TOTAL.fullmatch(first) and all(map(_NO_WORD.fullmatch, filled)):
                 findings.count("rows of totals left out", f"{self.unit} {number}")
             else:
                 yield number, cells
+        findings.include(self.left_out)
+
+    def _is_header(self, number: int, cells: list[str]) -> bool:
+        own, again = ([normalise_label(cell.lstrip("\ufeff")) for cell in row if cell] for row in (self.header, cells))
+        if own != again and set(own) == set(again):
+            raise self.error(number, "the header comes again in another order. Give all rows the same columns.")
+        return own == again
+
+    def whole_rows(
+        self, columns: Iterable[str], findings: Findings, free_text: str | None = None, may_be_short: bool = False
+    ) -> Rows:
+        """Rows with a cell for each header. If the `free_text` column is last, it may hold bare separators."""
+        width, last_needed = len(self.header), max(map(self.position, columns), default=0)
+        last_is_free = bool(self.separator and free_text and self.position(free_text) == width - 1)
+        alignment = Alignment(self.head, width, last_needed, last_is_free)
+        for number, cells in self.filled_rows(findings):
+            if len(cells) != width:
+                if self.separator and not (may_be_short and len(cells) < width) and not alignment.holds_for(cells):
+                    raise self.error(
+                        number,
+                        f"{len(cells)} cells stand under {width} headers. "
+                        "Fill the row, and put quotes around a cell that holds a separator.",
+                    )
+                if last_is_free:
+                    cells = [*cells[: width - 1], f"{self.separator} ".join(filter(None, cells[width - 1 :]))]
+                cells = cells + [""] * (width - len(cells))
+            yield number, cells
 
     def records(
         self, columns: Iterable[str], findings: Findings, free_text: str | None = None, may_be_short: bool = False
     ) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's number and its tidied cells. If the `free_text` column is last, it may hold bare separators."""
+        """Each whole row's number and its tidied cells."""
         positions = {column: self.position(column) for column in columns}
-        width, last_needed = len(self.header), max(positions.values())
-        last_is_free = self.separator and free_text and self.position(free_text) == width - 1
-        for number, cells in self.filled_rows(findings):
-            if len(cells) != width and (not self.separator or (may_be_short and len(cells) < width)):
-                cells += [""] * (width - len(cells))
-            elif last_is_free and any(cells[width:]):
-                cells[width - 1 :] = [f"{self.separator} ".join(filter(None, cells[width - 1 :]))]
-            elif any(cells[width:]) or len(cells) <= last_needed:
-                raise self.error(
-                    number,
-                    f"{len(cells)} cells stand under {width} headers. "
-                    "Fill the row, and put quotes around a cell that holds a separator.",
-                )
+        for number, cells in self.whole_rows(positions, findings, free_text, may_be_short):
             yield number, {column: tidy(cells[position]) for column, position in positions.items()}
 
 
@@ -102,29 +139,58 @@ class Ids:
 
 
 @contextmanager
-def open_table(catalog: CatalogOptions, likely: Collection[str] = ()) -> Iterator[Table]:
-    """The table whose header is the first row with the most of the recipe's columns, and then of the `likely` ones."""
-    file, wanted = catalog.path, [set(map(normalise_label, names)) for names in (catalog.columns(), likely)]
+def open_table(
+    catalog: CatalogOptions, likely: Collection[str] = (), is_known: Callable[[str], bool] = lambda header: False
+) -> Iterator[Table]:
+    """The table whose header is the first row with the most of the recipe's columns, and then of the others given."""
+    file, named, others = catalog.path, set(map(normalise_label, catalog.columns())), set(map(normalise_label, likely))
 
     def score(line: str) -> tuple[int, ...]:
         labels = {normalise_label(cell.replace('"', "")) for cell in re.split(f"[{_SEPARATORS}]", line)} - {""}
         # Failing both, a title seldom fills three cells.
-        return *(len(labels & names) for names in wanted), min(len(labels), 3)
+        return len(labels & named), sum(label in others or is_known(label) for label in labels), min(len(labels), 3)
 
     if is_workbook(file):
         with open_sheets(file) as sheets:
             yield _best_sheet(file, sheets, score)
-    elif file.suffix.lower() in _JSON_SUFFIXES:
-        yield _json_table(file)
+    elif is_json(file):
+        yield Table(file, *json_rows(file))
     else:
-        with file.open(encoding=catalog.encoding or _encoding(file, stamp([file])), newline="") as lines:
-            yield _delimited_table(file, lines, score)
+        encoding = encoding_of(catalog)
+        try:
+            with file.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as lines:
+                yield _delimited_table(file, lines, score)
+        except UnicodeError:
+            raise _wrong_encoding(file, encoding) from None
+
+
+def is_delimited(file: Path) -> bool:
+    """Whether it is text that does not state its own encoding, as JSON and XML do."""
+    return file.is_file() and not (is_workbook(file) or is_json(file) or file.suffix.lower() in _XML_SUFFIXES)
+
+
+def encoding_of(catalog: CatalogOptions) -> str:
+    """The stated encoding, or else the one that the file appears to have."""
+    file, stated = catalog.path, catalog.encoding
+    apparent = _apparent_encoding(file, stamp([file]))
+    # A code page decodes nearly any bytes, so it would garble a later export in UTF-8 without a word.
+    if stated and apparent[:5] != stated[:5] and apparent.startswith("utf") and not file.read_bytes().isascii():
+        raise _wrong_encoding(file, stated)
+    return stated or apparent
 
 
 @lru_cache(maxsize=4)
-def _encoding(file: Path, version: str) -> str:
+def _apparent_encoding(file: Path, version: str) -> str:
     """Finding it takes a pass over the whole file, which is opened once to recognise it and again to read it."""
     return text_encoding(file)
+
+
+def _wrong_encoding(file: Path, encoding: str) -> UserError:
+    apparent = _apparent_encoding(file, stamp([file]))
+    fix = (
+        "Save it as UTF-8" if apparent == encoding else f"Set data.catalog.encoding to its encoding, likely {apparent}"
+    )
+    return UserError(f"{file}: this is not text in {encoding}. {fix}.")
 
 
 def _empty(file: Path) -> UserError:
@@ -146,7 +212,7 @@ def _delimited_table(file: Path, lines: Iterator[str], score: HeaderScore) -> Ta
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))  # Descriptions may embed pictures.
     reader = csv.reader(chain(top[start:], lines), delimiter=separator, skipinitialspace=True, strict=True)
 
-    def numbered() -> Iterator[tuple[int, list[str]]]:
+    def numbered() -> Rows:
         line = start + 1
         try:
             for cells in reader:
@@ -167,49 +233,15 @@ def _first_row(lines: list[str]) -> str:
     return next((text for text in accumulate(lines) if text.count('"') % 2 == 0), lines[0])
 
 
-def _best_sheet(file: Path, sheets: list[Iterator[list[str]]], score: HeaderScore) -> Table:
-    tables = []
-    for sheet in sheets:
-        rows = enumerate(sheet, 1)
-        top = list(islice(rows, _HEADER_WITHIN_LINES))
-        tables += [Table(file, cells, n, chain(top[n:], rows), "row") for n, cells in top if any(cells)]
-    if not tables:
+def _best_sheet(file: Path, sheets: list[Sheet], score: HeaderScore) -> Table:
+    tops = {sheet: list(islice(sheet.rows, _HEADER_WITHIN_LINES)) for sheet in sheets}
+    places = [(sheet, at) for sheet, top in tops.items() for at in range(len(top)) if sheet.is_visible]
+    if not places:
         raise _empty(file)
-    return max(tables, key=lambda table: score("\t".join(table.header)))
-
-
-def _json_table(file: Path) -> Table:
-    """Any record may bring a new key, so the header takes a pass of its own."""
-    spellings: dict[str, None] = {}
-    first = None
-    for number, place, record in json_records(file):
-        if not isinstance(record, dict):
-            raise UserError(f'{place}: a product is a JSON object, such as {{"id": 1, "name": "Hat"}}.')
-        first = first or (number, place.split()[-2])
-        spellings.update((key, None) for key, _ in _flat(record))
-    if first is None:
-        raise _empty(file)
-    header: dict[str, str] = {}
-    for key in spellings:
-        header.setdefault(normalise_label(key), key)
-    position_of_label = {label: position for position, label in enumerate(header)}
-    positions = {key: position_of_label[normalise_label(key)] for key in spellings}
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, place, record in json_records(file):
-            cells = [""] * len(header)
-            for key, value in _flat(record):
-                if cells[positions[key]]:
-                    raise UserError(f"{place}: two keys are named '{key}'. Rename one.")
-                cells[positions[key]] = as_text(value)
-            yield number, cells
-
-    return Table(file, list(header.values()), first[0], rows(), first[1])
-
-
-def _flat(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
-        else:
-            yield key, value
+    sheet, at = max(places, key=lambda place: score("\t".join(tops[place[0]][place[1]][1])))
+    (number, header), *below = tops[sheet][at:]
+    for other, top in tops.items():
+        if top and other is not sheet:
+            sheet.left_out.count("other sheets left out", other.name)
+    rows = chain(below, sheet.rows)
+    return Table(file, header, number, rows, "row", hidden_columns=sheet.hidden_columns, left_out=sheet.left_out)

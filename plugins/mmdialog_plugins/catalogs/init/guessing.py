@@ -1,60 +1,99 @@
 """Guesses the `catalog` block for a product table, and finds its photos."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mmdialog import Findings, Registry, UserError
-from mmdialog.data import CatalogOptions, PhotoFinder, format_of, is_url, photos_by_stem, read_catalog
+from mmdialog.data import (
+    CatalogOptions,
+    PhotoFinder,
+    checked_record,
+    format_of,
+    is_url,
+    normalise_label,
+    photos_by_stem,
+    read_catalog,
+)
 from mmdialog_plugins.catalogs.exports import export_columns
-from mmdialog_plugins.catalogs.init import columns as names
 from mmdialog_plugins.catalogs.init.columns import Column, sample_columns
+from mmdialog_plugins.catalogs.init.prices import currency_in
 from mmdialog_plugins.catalogs.init.roles import Roles
-from mmdialog_plugins.catalogs.tables import open_table
+from mmdialog_plugins.catalogs.plain_table.availability import Availability
+from mmdialog_plugins.catalogs.plain_table.fields import photo_in
+from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, PRICES, Meanings
+from mmdialog_plugins.catalogs.tables import encoding_of, is_delimited, open_table
 
-_LIKELY_HEADERS = names.ID | names.TITLE | names.CATEGORY | names.PRICE | names.ATTRIBUTE
+_IN_A_HEADER = {"id", "title", "category", "photo", "details", *PRICES, *ATTRIBUTES}
 _NAMES_TRIED = 50
 
 
+@dataclass(frozen=True)
+class Guess:
+    catalog: CatalogOptions
+    unused: Sequence[Column] = ()
+    """The columns of a plain table that shoppers do not see."""
+    status: Sequence[str] = ()
+    stock: Sequence[str] = ()
+
+
 def guess_catalog(table: Path, images: Path | None, registry: Registry) -> CatalogOptions:
-    """The `catalog` block for a table or an export. Without `images`, photos are looked for beside the table."""
-    table, images = table.expanduser().resolve(), images and images.expanduser().resolve()
-    downloads = table.with_name(f"{table.stem}-photos")
-    stems, recognised = _photo_stems(table, images), format_of(CatalogOptions(path=table), registry)
-    if not recognised.reads_columns:
-        options = CatalogOptions(path=table, format=recognised.name)
-        photos = PhotoFinder(options)
-        ids = [product.id for product in read_catalog(options, Findings(), registry, photos)]
-        folder = images or (downloads if photos.unfetched else _folder_named_by(ids, stems))
-        return options.model_copy(update={"images": folder})
-    with open_table(CatalogOptions(path=table), _LIKELY_HEADERS | export_columns()) as opened:
-        columns = sample_columns(opened)
-    _refuse_unreadable(columns, table)
-    found = Roles(columns, {stem for each in stems.values() for stem in each})
-    if found.id is None:
-        raise UserError(
-            f"{table}: no column tells the products apart. Add an `id` column with a value for each.\n"
-            "If it is not a table, install a plugin for its format."
+    """The `catalog` block for a product file. Without `images`, photos are looked for beside it."""
+    return guess({"path": table, "images": images}, registry).catalog
+
+
+def guess(keys: Mapping[str, Any], registry: Registry) -> Guess:
+    """Completes the keys that the user stated."""
+    stated = checked_record(dict(keys), CatalogOptions, "catalog init")
+    stems, recognised = _photo_stems(stated.path, stated.images), format_of(stated, registry)
+    known = {"format": recognised.name, "encoding": encoding_of(stated) if is_delimited(stated.path) else None}
+    if recognised.reads_columns:
+        return _guess_columns(stated.model_copy(update=known), stems)
+    options = stated.model_copy(update=known)
+    photos = PhotoFinder(options)
+    ids = [product.id for product in read_catalog(options, Findings(), registry, photos)]
+    folder = stated.images or (_downloads(stated.path) if photos.unfetched else _folder_named_by(ids, stems))
+    return Guess(options.model_copy(update={"images": folder}))
+
+
+def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess:
+    meanings = Meanings(stated)
+    with open_table(stated, export_columns(), lambda header: meanings.of(header) in _IN_A_HEADER) as table:
+        availability = Availability(table, stated, meanings)
+        columns = sample_columns(table, meanings)
+    if not any(column.meaning in _IN_A_HEADER for column in columns):
+        table.refuse_product_as_header()
+    _refuse_unreadable(columns, stated.path)
+    roles = Roles(columns, stated, {stem for each in stems.values() for stem in each})
+    single = dict(roles.single)
+    folder = stated.images or (_folder_named_by(single["id"].cells, stems) if "id" in single else None)
+    if photo := single.get("photo"):
+        if photo.share(lambda cell: is_url(photo_in(cell))) > 0.3:
+            folder = folder or _downloads(stated.path)
+        elif holder := _folder_holding(photo, stems):
+            folder = holder
+        else:
+            del single["photo"]
+    guessed: dict[str, Any] = {"id": None} | {key: column.name for key, column in single.items()}
+    guessed |= {
+        "taxonomy": tuple(column.name for column in roles.taxonomy),
+        "attributes": tuple(column.name for column in roles.attributes),
+        "offered": roles.offered,
+        "currency": currency_in(single["price"].name, meanings) if "price" in single else None,
+    }
+    catalog = CatalogOptions(**guessed | stated.model_dump(exclude_unset=True) | {"images": folder})
+    if not (catalog.title or catalog.taxonomy or catalog.attributes or catalog.details or folder):
+        raise table.error(
+            table.header_number,
+            f"none of these is recognised as the products' names: {', '.join(each.name for each in columns):.300}.\n"
+            "Name one, as in `mmdialog catalog init TABLE title=COLUMN`. If the header is missing, add it.",
         )
-    photo, folder = found.photo, images or _folder_named_by(found.id.cells, stems)
-    if photo and photo.share(is_url) > 0.5:
-        folder = folder or downloads
-    elif photo and (holder := _folder_holding(photo, stems)):
-        folder = holder
-    else:
-        photo = None
-    single = {"id": found.id, "title": found.title, "photo": photo, "price": found.price, "link": found.link}
-    single |= {"tags": found.tags, "details": found.details}
-    stated: dict[str, Any] = {key: column.name for key, column in single.items() if column}
-    return CatalogOptions(
-        path=table,
-        images=folder,
-        taxonomy=tuple(column.name for column in found.taxonomy),
-        attributes=tuple(column.name for column in found.attributes),
-        **stated,
-    )
+    used = set(map(normalise_label, [*catalog.columns(), *availability.columns()]))
+    unused = [column for column in columns if column.counts and normalise_label(column.name) not in used]
+    return Guess(catalog, unused, list(availability.status), list(availability.stock))
 
 
 def _refuse_unreadable(columns: list[Column], table: Path) -> None:
@@ -64,9 +103,13 @@ def _refuse_unreadable(columns: list[Column], table: Path) -> None:
     fixed_values = [{"simple", "variable", "variation"}, {"visible", "hidden"}]
     if all(any(column.share(values.__contains__) > 0.5 for column in columns) for values in fixed_values):
         raise UserError(
-            f"{table}: this looks like a WooCommerce export with translated headers, so its hidden products cannot "
-            "be told apart. Set your WordPress profile's language to English, and export again."
+            f"{table}: this looks like a WooCommerce export with translated headers that are not known.\n"
+            "Give their English names in a file for `--headers`, or set your WordPress profile to English and export again."
         )
+
+
+def _downloads(table: Path) -> Path:
+    return table.with_name(f"{table.stem}-photos")
 
 
 def _photo_stems(table: Path, images: Path | None) -> dict[Path, set[str]]:
@@ -85,6 +128,6 @@ def _folder_named_by(ids: Iterable[str], stems: dict[Path, set[str]]) -> Path | 
 
 
 def _folder_holding(column: Column, folders: Iterable[Path]) -> Path | None:
-    files = list(filter(None, column.cells))
+    files = list(filter(None, map(photo_in, column.counts)))
     files = files[:: max(1, len(files) // _NAMES_TRIED)]
     return next((folder for folder in folders if any(os.path.isfile(folder / file) for file in files)), None)

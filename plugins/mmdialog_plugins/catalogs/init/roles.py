@@ -1,132 +1,159 @@
-"""Decides which column is the id, the title, a category and so on."""
+"""Decides which column is the id, the title, a category and so on. Only a header that is recognised gets a role."""
 
-import os
 import re
 from collections.abc import Callable
-from itertools import permutations
+from pathlib import Path
 from typing import Any
 
-from mmdialog.data import PHOTO_SUFFIXES, is_url
-from mmdialog_plugins.catalogs.cells import category_path
-from mmdialog_plugins.catalogs.init import columns as names
+from mmdialog.data import CatalogOptions, is_url, normalise_label
+from mmdialog_plugins.catalogs.cells import structure_in
 from mmdialog_plugins.catalogs.init.columns import Column
+from mmdialog_plugins.catalogs.init.prices import price_columns
+from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
+from mmdialog_plugins.catalogs.plain_table.fields import address_in, has_photo_suffix
+from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, words_of
 
 _NESTED = 0.85
+_LONGEST_TITLE, _LONGEST_VALUE = 120, 300
+_KINDS_OF_ROW = {"product", "variant", "sku", "rule", "image", "video"}
+_KINDS_OF_RECORD = re.compile(
+    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical|digital|standard|goods"
+    r"|(storable )?product|consu(mable)?|service|combo|stock|(non-?)?inventory|.",
+    re.I,
+)
 
 
 class Roles:
-    """Each role takes the best of the columns that are left, the surest roles first."""
+    """Each role that the user did not state takes the best of the columns that are left, the surest roles first."""
 
-    def __init__(self, columns: list[Column], photo_stems: set[str]) -> None:
-        self.left = list(columns)
-        self.photo = self._take(_holds_photos, lambda c: c.counts.total())
-        self.link = self._take(
-            lambda c: not _holds_photos(c) and (c.share(is_url) > 0.5 or c.is_named(names.LINK)),
-            lambda c: (c.is_named(names.LINK), c.variety),
+    def __init__(self, columns: list[Column], stated: CatalogOptions, photo_stems: set[str]) -> None:
+        self.columns, self.stated = columns, stated
+        named = {normalise_label(name) for name in stated.columns() if name != "id"}
+        self.left = [column for column in columns if normalise_label(column.name) not in named]
+        self.single: dict[str, Column] = {}
+        self._take_prices(stated.path)
+        self.left = [column for column in self.left if column.counts]
+        self._take("photo", holds_photos, lambda c: (c.share(_is_address) > 0.5, round(c.variety, 1)))
+        self._take("link", lambda c: c.meaning == "link" and c.share(_is_address) > 0.5, lambda c: c.variety)
+        self._take("tags", lambda c: c.meaning == "tags", lambda c: c.counts.total())
+        self._take("title", lambda c: c.meaning == "title", lambda c: (not c.is_numeric, round(c.variety, 1)))
+        self._take("title", _serves_as_title, lambda c: (c.meaning == "product", c.variety))
+        self._take_id(photo_stems)
+        self._take(
+            "details", lambda c: c.meaning == "details" and not c.is_numeric, lambda c: c.length * c.counts.total()
         )
-        self.left = [c for c in self.left if not _holds_photos(c) and c.share(is_url) <= 0.5]
-        self.id = self._take(
-            lambda c: c.is_named(names.ID),
-            lambda c: (
-                c.variety > 0.5,
-                not photo_stems.isdisjoint(c.cells),
-                c.is_unique,
-                "id" in c.words,
-                "sku" in c.words,
-            ),
-        )
-        self.price = self._take(_holds_prices, lambda c: (c.is_named(names.PRICE), c.counts.total()))
-        self.left = [c for c in self.left if c.mentions(names.ID) or not c.mentions(names.PRICE | names.INTERNAL)]
-        self.tags = self._take(lambda c: c.is_named(names.TAGS), lambda c: c.counts.total())
-        self.title = self._take(
-            lambda c: c.is_named(names.TITLE) or (c.mentions(names.TITLE) and _could_be_titles(c)),
-            lambda c: (c.is_named(names.TITLE), c.variety),
-        )
-        self.id = self.id or self._take(
-            lambda c: c.is_unique and c.share(lambda value: re.search(r"\d", value) and " " not in value) > 0.9,
-            lambda c: c.mentions(names.ID),
-        )
-        self.title = self.title or self._take(
-            lambda c: _could_be_titles(c) and not c.mentions(names.ID), lambda c: round(c.variety, 1)
-        )
-        self.id = self.id or next((c for c in [self.title, *self.left] if c and c.is_unique), self.title)
-        self.details = self._take(
-            lambda c: c.mentions(names.DETAILS) or (c.length > 60 and not c.mentions(names.CATEGORY)),
-            lambda c: (c.mentions(names.DETAILS), c.length),
-        )
-        self.taxonomy = _taxonomy([c for c in self.left if not c.is_numeric], self.title)
+        self.offered = {c.name: _products_in(c) for c in self.left if _tells_kinds_of_row(c)}
+        self.left = [c for c in self.left if c.name not in self.offered and _describes(c)]
+        self.taxonomy = [] if stated.taxonomy else _taxonomy([c for c in self.left if c.meaning == "category"])
         attributes = [c for c in self.left if c not in self.taxonomy and _is_attribute(c)]
         # Colour is what shoppers most often ask for, and what a photo shows.
-        self.attributes = sorted(attributes, key=lambda c: not c.mentions(names.COLOUR))
+        self.attributes = sorted(attributes, key=lambda c: c.meaning != "colour")
 
-    def _take(self, fits: Callable[[Column], bool], merit: Callable[[Column], Any]) -> Column | None:
-        best = max(filter(fits, self.left), key=merit, default=None)
-        self.left = [column for column in self.left if column is not best]
-        return best
+    def _take(self, key: str, fits: Callable[[Column], bool], merit: Callable[[Column], Any] = lambda c: 0) -> None:
+        if key in self.stated.model_fields_set:
+            name = normalise_label(getattr(self.stated, key) or "")
+            best = next((column for column in self.columns if normalise_label(column.name) == name), None)
+        else:
+            best = self.single.get(key) or max(filter(fits, self.left), key=merit, default=None)
+        if best:
+            self.single[key] = best
+            self.left = [column for column in self.left if column is not best]
+
+    def _take_prices(self, file: Path) -> None:
+        regular, sale = (None, None) if "price" in self.stated.model_fields_set else price_columns(self.left, file)
+        self._take("price", lambda c: c is regular)
+        self._take("sale_price", lambda c: c is sale)
+        if "sale_price" in self.single:
+            self._take("sale_starts", lambda c: c.meaning == "sale starts")
+            self._take("sale_ends", lambda c: c.meaning == "sale ends")
+        if "price" in self.single:
+            self._take("currency_column", lambda c: c.meaning == "currency" and bool(c.counts) and not c.is_numeric)
+
+    def _take_id(self, photo_stems: set[str]) -> None:
+        title = self.single.get("title")
+
+        def names_photos(column: Column) -> bool:
+            return column.variety > 0.5 and not photo_stems.isdisjoint(column.cells)
+
+        def is_sound(column: Column) -> bool:
+            """Rows that share an id share a title."""
+            titles = map(str.lower, title.cells) if title else range(len(column.cells))
+            return len(set(zip(column.cells, titles, strict=True))) == len(set(column.cells))
+
+        def fits(column: Column) -> bool:
+            is_code = column.meaning == "product" and column.share(lambda value: " " not in value) > 0.9
+            is_plain = words_of(column.name) in (["id"], ["sku"])
+            is_id = column.meaning == "id" and (is_plain or column.variety > 0.5 or is_sound(column))
+            is_free = not column.mentions - {"id"} and column.variety == 1
+            return all(column.cells) and (
+                is_id or is_code or (is_free and not column.is_numeric and names_photos(column))
+            )
+
+        def merit(column: Column) -> tuple[bool, ...]:
+            words = words_of(column.name)
+            return is_sound(column), names_photos(column), "id" in words, column.variety == 1, "sku" in words
+
+        self._take("id", fits, merit)
+        if title and title.variety == 1 and names_photos(title):
+            self.single.setdefault("id", title)
 
 
-def _holds_photos(column: Column) -> bool:
-    if column.mentions(names.PHOTO) and column.share(is_url) > 0.5:
+def holds_photos(column: Column) -> bool:
+    if column.meaning == "photo" and column.share(lambda cell: is_url(address_in(cell))) > 0.3:
         return True
-    return column.share(lambda value: os.path.splitext(value.partition("?")[0])[1] in PHOTO_SUFFIXES) > 0.5
+    return column.meaning in ("photo", "link") and column.share(lambda cell: has_photo_suffix(address_in(cell))) > 0.5
 
 
-def _holds_prices(column: Column) -> bool:
-    if column.mentions(names.NOT_RETAIL):
+def _is_address(cell: str) -> bool:
+    return is_url(address := address_in(cell)) or address.startswith("/")
+
+
+def _serves_as_title(column: Column) -> bool:
+    """In a stock list, the name is often under "Item" or "Description"."""
+    if column.meaning == "product":
+        return column.share(lambda value: " " in value or not re.search(r"\d", value)) > 0.5
+    is_model = column.meaning == "attribute" and words_of(column.name)[0].startswith("mod")
+    return (column.meaning == "details" or is_model) and column.length <= _LONGEST_TITLE and column.variety > 0.5
+
+
+def _tells_kinds_of_row(column: Column) -> bool:
+    """BigCommerce, for one, writes a product's variants and photos as rows below it."""
+    kinds = set(map(str.lower, column.counts))
+    return column.meaning in ("category", "product") and {"product"} < kinds <= _KINDS_OF_ROW
+
+
+def _products_in(column: Column) -> tuple[str, ...]:
+    return tuple(value for value in column.counts if value.lower() == "product")[:1]
+
+
+def _describes(column: Column) -> bool:
+    """Whether its values mean anything to a shopper, as a category's number or the type "simple" do not."""
+    if column.meaning == "category" and (column.is_numeric or column.share(_KINDS_OF_RECORD.fullmatch) == 1):
         return False
-    if column.mentions(names.PRICE):
-        return column.share(re.compile(r"\d").search) > 0.5
-    return column.is_numeric and column.share(re.compile("[$€£¥₹]").search) > 0.5
-
-
-def _could_be_titles(column: Column) -> bool:
-    if column.is_numeric or column.is_categorical or column.mentions(names.CATEGORY | names.ATTRIBUTE):
-        return False
-    return column.variety > 0.5 and column.length <= 100
+    return column.share(_is_address) < 0.5 and column.share(lambda value: value.strip("0.,")) > 0
 
 
 def _is_attribute(column: Column) -> bool:
-    if len(column.counts) < 2 or column.mentions(names.ID):
-        return False
-    return column.is_categorical or (column.mentions(names.ATTRIBUTE) and column.length <= 60)
+    if column.meaning == "category":
+        return len(column.counts) > 1 and not _holds_paths(column) and not column.share(structure_in)
+    if column.meaning == "specifications":
+        return column.share(structure_in) > 0.5
+    return column.meaning in ATTRIBUTES and column.length <= _LONGEST_VALUE
 
 
-def _taxonomy(columns: list[Column], title: Column | None) -> list[Column]:
-    """Category columns, broadest first: by their paths, else their headers, else how their values behave."""
-    if paths := [c for c in columns if c.share(lambda value: len(category_path(value)) > 1) > 0.2]:
-        return paths[:1]
-    plain = [c for c in columns if c.is_categorical and len(c.counts) > 1 and not c.mentions(names.ATTRIBUTE)]
-    candidates = (
-        [c for c in columns if c.is_named(names.CATEGORY)]
-        or [c for c in plain if c.mentions(names.CATEGORY)]
-        or _nested_pair(plain)
-        or _most_in_titles(plain, title)
-    )
+def _holds_paths(column: Column) -> bool:
+    reader = CategoryCells(column.name, column.counts)
+    return column.share(lambda cell: any(len(path) > 1 for path in reader.paths(cell))) > 0.2
+
+
+def _taxonomy(columns: list[Column]) -> list[Column]:
+    """A column of paths, or else the columns that nest, broadest first."""
+    paths = [column for column in columns if _holds_paths(column)]
     chain: list[Column] = []
-    for column in sorted(candidates, key=lambda c: len(c.counts))[::-1]:
+    for column in sorted((c for c in columns if c not in paths), key=lambda c: len(c.counts))[::-1]:
         # One that cuts across the narrower one, as a department may, serves better as an attribute.
-        if not chain or chain[0].nesting_in(column) >= _NESTED:
+        if not chain or (chain[0].cells != column.cells and chain[0].nesting_in(column) >= _NESTED):
             chain.insert(0, column)
-    return chain
-
-
-def _nested_pair(columns: list[Column]) -> list[Column]:
-    for broad, narrow in permutations(columns, 2):
-        # Anything nests in a column that hardly varies, and a column with hardly any repeats nests in anything.
-        telling = max(broad.counts.values()) < 0.8 * len(broad.cells) and narrow.variety <= 0.5
-        if telling and len(broad.counts) < len(narrow.counts) and narrow.nesting_in(broad) > 0.97:
-            return [broad, narrow]
-    return []
-
-
-def _most_in_titles(columns: list[Column], title: Column | None) -> list[Column]:
-    """A title tends to say what kind of thing a product is."""
-    titles = [cell.lower() for cell in title.cells] if title else []
-
-    def mentions(column: Column) -> int:
-        return sum(
-            bool(cell) and cell.lower().removesuffix("s") in each
-            for cell, each in zip(column.cells, titles, strict=False)
-        )
-
-    return [best] if (best := max(columns, key=mentions, default=None)) and mentions(best) > len(titles) / 3 else []
+    # A scraped page's breadcrumbs start at "Home" and vary with the way that led to it.
+    written = [column for column in paths if column.share(structure_in) < 0.5]
+    return written[:1] or (chain if len(chain) > 1 else paths[:1] or chain)

@@ -1,0 +1,132 @@
+"""Which rows of a table are on offer, and which of those are in stock."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from mmdialog.data import CatalogOptions, normalise_label, tidy
+from mmdialog_plugins.catalogs.cells import is_placeholder, read_day
+from mmdialog_plugins.catalogs.headers import known_headers
+from mmdialog_plugins.catalogs.plain_table.columns import Columns
+from mmdialog_plugins.catalogs.plain_table.meanings import Meanings, words_of
+from mmdialog_plugins.catalogs.tables import Table
+
+_FLAGS = {
+    "published": ("offered", "withdrawn"),
+    "withdrawn": ("withdrawn", "offered"),
+    "in stock": ("in stock", "sold out"),
+    "sold out": ("sold out", "in stock"),
+    "stock": ("in stock", "sold out"),
+    "status": ("offered", "withdrawn"),
+    "stock is tracked": ("", "untracked"),
+    "backorders": ("untracked", ""),
+}
+"""What yes and no say in a column of each meaning."""
+_STATUS, _STOCK = ("status", "published", "withdrawn"), ("stock", "in stock", "sold out")
+_ABOUT_STOCK = ("stock is tracked", "backorders")
+_COUNT = re.compile(r"[<>~≥]?=? ?(-?\d[\d.,]*)( ?\+| ?- ?\d+| ?[^\W\d]+\.?)?")
+_STOCK_AT_A_PLACE = re.compile(r"current quantity .+")  # Square has one for each of a seller's shops.
+_SHORTEST_SENTENCE = 3
+
+
+class Availability:
+    def __init__(self, table: Table, catalog: CatalogOptions, meanings: Meanings) -> None:
+        self.offered, self._states = catalog.offered, _states(CatalogOptions(path=catalog.path))
+        named = set(map(normalise_label, catalog.offered))
+        found = {
+            name: self._meaning(name, table, meanings)
+            for name in map(tidy, table.header)
+            if table.labels.count(label := name.lower()) == 1 and label not in named
+        }
+
+        def chosen(stated: Iterable[str] | None, kinds: tuple[str, ...]) -> dict[str, str]:
+            if stated is None:
+                return {name: meaning for name, meaning in found.items() if meaning in kinds}
+            stated = [name for name in stated if normalise_label(name) not in named]
+            return {name: meaning if (meaning := meanings.of(name)) in _FLAGS else kinds[0] for name in stated}
+
+        self.status, self.stock = chosen(catalog.status, _STATUS), chosen(catalog.stock, _STOCK)
+        self._kinds = self.status | self.stock | (chosen(None, _ABOUT_STOCK) if self.stock else {})
+
+    def columns(self) -> list[str]:
+        return [*self._kinds, *self.offered]
+
+    def of_rows(self, columns: Columns) -> tuple[list[bool], list[bool | None]]:
+        """For each row, whether it is on offer and whether it is in stock."""
+        states = [self._states_in(name, columns) for name in self._kinds]
+        for name, values in self.offered.items():
+            allowed = dict.fromkeys(map(normalise_label, values), "offered")
+            states.append([allowed.get(cell.lower(), "withdrawn") for cell in columns[name]])
+        verdicts = list(map(_verdict, zip(columns[None], *states, strict=True)))
+        return [each[0] for each in verdicts], [each[1] for each in verdicts]
+
+    def _meaning(self, name: str, table: Table, meanings: Meanings) -> str:
+        """A status is recognised more freely than a public column, as here it is the miss that leaks."""
+        if meaning := "stock" if _STOCK_AT_A_PLACE.fullmatch(name.lower()) else meanings.of(name):
+            return meaning
+        mentioned = meanings.mentioned_in(name)
+        if mentioned == {"status"}:
+            return "status"
+        at = table.position(name)
+        states = {self._states.get(_key(cells[at])) for cells in table.head if len(cells) > at and cells[at]}
+        holds_states = states and states <= {"offered", "withdrawn", "in stock", "sold out"}
+        return "status" if holds_states and mentioned <= _FLAGS.keys() else ""
+
+    def _states_in(self, name: str, columns: Columns) -> list[str]:
+        kind = self._kinds[name]
+        said = {cell: self._said_by(cell, kind) for cell in dict.fromkeys(columns[name])}
+        if unknown := [cell for cell, state in said.items() if state is None and kind not in _ABOUT_STOCK]:
+            key = "status" if name in self.status else "stock"
+            example = json.dumps({name: unknown[:1]}, ensure_ascii=False)
+            raise columns.error_at(
+                name,
+                unknown[0],
+                f"it is unclear whether a product whose '{name}' is '{unknown[0]}' is on offer.\n"
+                f"List all values that are, as in `offered: {example}`, or set `{key}: []` to ignore this.",
+            )
+        if "" in said and set(said.values()) == {"yes", ""} and kind in ("published", "in stock"):
+            said[""] = "no"  # A column of ticks.
+        # A count yields to a column that says so in words, as "pre-order" does beside a stock of 0.
+        flags = ("some", "none") if kind == "stock" else _FLAGS[kind]
+        meant = {"yes": flags[0], "no": flags[1]}
+        return columns.read(name, lambda cell: meant.get(state := said[cell] or "", state))
+
+    def _said_by(self, cell: str, kind: str) -> str | None:
+        """A state, "yes" or "no". It is empty if the cell says nothing, and None if it is not understood."""
+        if not cell or is_placeholder(cell):
+            return ""
+        if state := self._states.get(_key(cell)):
+            return state if kind not in _ABOUT_STOCK or state in ("yes", "no") else ""
+        if read_day(cell) or (kind == "published" and re.fullmatch(r"\d{4}(-\d\d)?", cell)):
+            return "yes"  # The day on which it was published, or withdrawn.
+        if count := _COUNT.fullmatch(cell):
+            is_positive = count[1][0] != "-" and bool(count[1].strip("0.,"))
+            if kind in ("stock", "in stock") or count[1].removesuffix(".0") in ("-1", "0", "1"):
+                return "yes" if is_positive else "no"
+            return "" if kind == "sold out" else None  # "Sold" may count sales.
+        if kind not in _STOCK:
+            return None
+        # Scraped pages say such things as "Only 3 left in stock - order soon".
+        words = words_of(cell)
+        phrases = {"".join(words[start : start + n]) for n in (1, 2, 3, 4) for start in range(len(words))}
+        states = {self._states.get(phrase) for phrase in phrases - {"out", "sold"}}
+        state = next((each for each in ("withdrawn", "sold out", "in stock") if each in states), None)
+        return state or ("" if len(words) >= _SHORTEST_SENTENCE or re.search(r"\d", cell) else None)
+
+
+def _key(cell: str) -> str:
+    """ "In stock", "in_stock" and "https://schema.org/InStock" have one key."""
+    if len(cell) == 1 or re.search(r"\d", cell):
+        return cell.lower()
+    return "".join(words_of(cell[:200].rpartition("schema.org/")[2]))
+
+
+def _states(catalog: CatalogOptions) -> dict[str, str]:
+    return {_key(value): state for value, state in known_headers("table-statuses", catalog).items()}
+
+
+@cache
+def _verdict(states: tuple[str, ...]) -> tuple[bool, bool | None]:
+    in_stock = {"sold out": False, "in stock": True, "some": True, "untracked": None, "none": False}
+    return "withdrawn" not in states, next((value for state, value in in_stock.items() if state in states), None)

@@ -1,0 +1,56 @@
+"""A table's cells by column, as a whole column decides what a price, a path or a blank status means."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
+from typing import TypeVar
+
+from mmdialog import Findings, UserError
+from mmdialog.data import batched, tidy
+from mmdialog_plugins.catalogs.tables import Table
+
+Value = TypeVar("Value")
+_ROWS_AT_ONCE = 500
+
+
+class Columns:
+    def __init__(self, table: Table, names: Iterable[str], findings: Findings, free_text: str | None) -> None:
+        self.table = table
+        self.numbers: list[int] = []
+        """Of each row, in the file."""
+        self._cells: dict[str, list[str]] = {name: [] for name in names}
+        positions = {name: table.position(name) for name in self._cells}
+        for batch in batched(table.whole_rows(positions, findings, free_text), _ROWS_AT_ONCE):
+            numbers, rows = zip(*batch, strict=True)
+            self.numbers += numbers
+            columns = list(zip(*rows, strict=False))
+            for name, position in positions.items():
+                self._cells[name] += _for_each(columns[position], tidy)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, name: str | None) -> list[str]:
+        """A column's tidied cells. Those of no column are empty."""
+        return self._cells[name] if name else [""] * len(self)
+
+    def read(self, name: str | None, reader: Callable[[str], Value]) -> list[Value]:
+        """What `reader` makes of each cell. Equal cells share one result."""
+        return list(_for_each(self._cells[name], reader) if name else repeat(reader(""), len(self)))
+
+    def filled_in(self, row: int) -> int:
+        return sum(bool(cells[row]) for cells in self._cells.values())
+
+    def place(self, row: int) -> str:
+        return f"{self.table.unit} {self.numbers[row]}"
+
+    def error(self, row: int, problem: str) -> UserError:
+        return self.table.error(self.numbers[row], problem)
+
+    def error_at(self, name: str, cell: str, problem: str) -> UserError:
+        return self.error(self[name].index(cell), problem)
+
+
+def _for_each(cells: list[str] | tuple[str, ...], reader: Callable[[str], Value]) -> Iterator[Value]:
+    if len(set(cells[:_ROWS_AT_ONCE])) == _ROWS_AT_ONCE:
+        return map(reader, cells)  # Where nothing repeats, remembering costs more than it saves.
+    return map({cell: reader(cell) for cell in dict.fromkeys(cells)}.__getitem__, cells)

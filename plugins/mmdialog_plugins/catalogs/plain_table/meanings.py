@@ -1,0 +1,81 @@
+"""What a header means, by the words in headers/table.yaml and in the user's own file."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from mmdialog import UserError, did_you_mean
+from mmdialog.data import CatalogOptions, normalise_label
+from mmdialog_plugins.catalogs.headers import known_headers
+
+ATTRIBUTES = frozenset({"colour", "size", "rating", "attribute"})
+PRICES = ("sale price", "selling price", "price", "unit price", "retail price", "list price", "price before tax")
+"""From the one that a shopper most surely pays."""
+
+_IGNORED = frozenset({"filler", "product", "currency code"})
+_COMBINED = {
+    frozenset({"photo", "link"}): "photo",
+    frozenset({"photo", "title"}): "photo",
+    frozenset({"category", "title"}): "category",
+    frozenset({"tags", "title"}): "tags",
+    frozenset({"category", "part"}): "attribute",
+    frozenset({"in stock", "stock"}): "in stock",
+}
+_LONGEST_HEADER = 80
+
+
+def words_of(header: str) -> list[str]:
+    """Those of "baseColour_2" are "base" and "colour"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold().replace("\u0131", "i")
+    bare = "".join(each for each in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(each))
+    return re.findall(r"[^\W\d_]+", bare)
+
+
+class Meanings:
+    def __init__(self, catalog: CatalogOptions) -> None:
+        shipped = known_headers("table", CatalogOptions(path=catalog.path))
+        self._phrases = {"".join(words_of(name)): meaning for name, meaning in shipped.items()}
+        self._any_order = {frozenset(words_of(name)): meaning for name, meaning in shipped.items()}
+        self._prefixes = [phrase for phrase, meaning in self._phrases.items() if meaning == "product"]
+        self._own: dict[str, str] = {}
+        kinds = set(shipped.values())
+        for name, known in known_headers("table", catalog).items() - shipped.items():
+            if not (meaning := known if known in kinds else self.of(known)):
+                raise UserError(f"{catalog.headers}: '{known}' is no known header. {did_you_mean(known, kinds)}")
+            self._own[name] = meaning
+
+    def of(self, header: str) -> str:
+        """A key of headers/table.yaml, or "" unless every word of the header is accounted for."""
+        if own := self._own.get(normalise_label(header)):
+            return own
+        if len(header) > _LONGEST_HEADER:
+            return ""
+        words = words_of(header)
+        unprefixed = [word for word in words if self._phrases.get(word) != "product"]
+        telling = [word for word in words if self._phrases.get(word) not in _IGNORED and word != "available"]
+        for phrase in (words, unprefixed, telling):
+            if (meaning := self._of_phrase(phrase)) and meaning not in ("filler", "part", "currency code"):
+                return meaning
+        meanings = frozenset(map(self.of_word, telling))
+        if meanings & ATTRIBUTES and meanings <= ATTRIBUTES | {"part", "title", "category"}:
+            return next((each for each in ("colour", "size") if each in meanings), "attribute")
+        return "category" if meanings == {"category"} else _COMBINED.get(meanings, "")
+
+    def of_word(self, word: str) -> str:
+        return self._of_phrase([word])
+
+    def mentioned_in(self, header: str) -> set[str]:
+        """The meanings of the header's single words. They can be a reason to hold back or to ask, never to show."""
+        return {self.of(header), *map(self.of_word, words_of(header))} - _IGNORED - {""}
+
+    def _of_phrase(self, words: list[str]) -> str:
+        if not words:
+            return ""
+        found = (self._phrases.get(spelling) for spelling in self._spellings("".join(words)))
+        return next(filter(None, found), "") or self._any_order.get(frozenset(words), "")
+
+    def _spellings(self, joined: str) -> Iterator[str]:
+        for stem in (joined, *(joined.removeprefix(each) for each in self._prefixes if joined.startswith(each))):
+            yield stem
+            if len(stem) > 3:
+                yield stem.removesuffix("s")
