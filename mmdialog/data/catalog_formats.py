@@ -15,6 +15,8 @@ from mmdialog.data.catalog import as_of_today
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder
 
+_SOLD_OUT = "products left out as sold out"
+
 
 class CatalogFormat(Component, ABC):
     """Recognises one kind of product file, and reads it."""
@@ -70,12 +72,13 @@ def read_catalog(
     own = Findings()
     for listed in chosen.products(options, own):
         if listed.in_stock is False and not options.offer_sold_out:
-            own.count("products left out as sold out", listed.id)
+            own.count(_SOLD_OUT, listed.id)
             continue
         product = as_of_today(listed)
         photo = photos.find(product.id, product.photo or unnamed)
         yield product if photo == product.photo else replace(product, photo=photo)
     findings.include(own)
     if product is None:
-        raise UserError("\n".join([f"{options.path}: there are no products to offer below the header.", *own.lines()]))
+        fix = " Set data.catalog.offer_sold_out=true to offer what is sold out." if _SOLD_OUT in own.tallies else ""
+        raise UserError("\n".join([f"{options.path}: there are no products to offer below the header.{fix}", *own.lines()]))
     photos.conclude(findings, product.id)

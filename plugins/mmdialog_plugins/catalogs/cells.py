@@ -69,7 +69,8 @@ def values_in(cell: str, keys: Sequence[str] = ("name", "title", "label", "value
     """A cell's one value, or those of its JSON. An object stands for the first of the `keys` that it has."""
     if (structure := structure_in(cell)) is None:
         return [] if not cell or is_placeholder(cell) else [cell]
-    values, left = [], [structure]
+    values: list[str] = []
+    left: list[Any] = [structure]
     while left:
         match left.pop():
             case list() as entries:
@@ -119,7 +120,7 @@ def _amount(price: str) -> float:
 
 @lru_cache(maxsize=4096)
 def read_day(text: str, day_first: bool | None = None) -> date | None:
-    """The day that a cell names. None if it is no whole date, or could be two, as 01/02/2027 could without `day_first`."""
+    """The day that a cell names. None if it is no whole date, or could be two, as 01/02/2027 could."""
     if not (year := re.search(r"\d{4}", text)):
         return None
     day_first = False if year.start() == 0 else True if _DOTTED_DAY.match(text) else day_first

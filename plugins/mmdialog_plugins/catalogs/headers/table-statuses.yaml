@@ -18,7 +18,8 @@ withdrawn: [draft, archived, archive, hidden, discontinued, unpublished, inactiv
   gearchiveerd, verborgen, inactief, szkic, ukryty, nieaktywny, черновик, архив, в архиве, скрыт, неактивен, снят с продажи,
   taslak, pasif, 下架, 已下架, 草稿, 停售, 非公開, 下書き, 廃番, 販売終了]
 in stock: [in stock, available, low stock, limited stock, limited availability, limited, few left, last items, preorder,
-  pre order, presale, backorder, on backorder, back order, made to order, unlimited, online only, ships, dispatched, auf lager,
+  pre order, presale, backorder, on backorder, back order, made to order, unlimited, online only, ships, dispatched,
+  immediate, immediately, ready to ship, low, high, auf lager,
   lieferbar, verfügbar, vorrätig, en stock, disponible, disponibile, disponível, em estoque, op voorraad, leverbaar, i lager,
   på lager, dostępny, skladem, в наличии, есть, под заказ, в наявності, stokta, var, 有货, 现货, 在庫あり]
 sold out: [out of stock, sold out, sold, oos, out, no stock, not in stock, unavailable, not available, ausverkauft, vergriffen,

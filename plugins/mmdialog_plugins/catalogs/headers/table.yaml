@@ -36,7 +36,8 @@ details: [description, desc, descr, detail, body, summary, about, about this, sy
 
 # Prices, from the one that a shopper most surely pays.
 sale price: [sale price, discount price, discounted price, special price, offer price, promo price, promotion price,
-  promotional price, deal price, reduced price, clearance price, price after discount, price now, new price, angebotspreis,
+  promotional price, deal price, reduced price, clearance price, price after discount, price now, new price,
+  online sale price, angebotspreis,
   aktionspreis, sonderpreis, prix promo, prix soldé, prix réduit, prix remisé, precio oferta, precio rebajado,
   precio con descuento, prezzo scontato, prezzo offerta, preço promocional, aanbiedingsprijs, actieprijs, reapris,
   cena promocyjna, akční cena, цена со скидкой, акционная цена, indirimli fiyat, 促销价, 折扣价, 特价, 优惠价, セール価格, 特価, 할인가]
@@ -81,7 +82,7 @@ rating: [rating, star, star rating, average rating, avg rating, customer rating,
   review rating, review score, bewertung, note moyenne, valoración, valutazione, avaliação, beoordeling, ocena, рейтинг, puan,
   评分, 評価]
 attribute: [brand, manufacturer, maker, make, designer, model, series, collection, range, line, edition, version, variant,
-  variation, material, fabric, composition, ingredient, allergen, pattern, print, finish, texture, shape, style, theme, design,
+  variation, variante, variação, material, fabric, composition, ingredient, allergen, pattern, print, finish, texture, shape, style, theme, design,
   fit, cut, gender, sex, age, audience, season, usage, use, occasion, activity, sport, climate, room, condition, origin,
   country of origin, made in, warranty, warranty information, care, care instructions, dimension, length, width, height, depth,
   diameter, thickness, weight, net weight, volume, capacity, pack size, power, wattage, voltage, energy class, memory, ram,
@@ -140,6 +141,6 @@ private: [cost, buy, buying, purchase, wholesale, trade, dealer, supplier, vendo
   translation, einkaufspreis, ek, lieferant, achat, fournisseur, compra, coste, costo, proveedor, acquisto, fornitore, custo,
   inkoopprijs, leverancier, zakupu, закупочная, закупки, оптовая, поставщик, alış, maliyet, 进价, 成本, 成本价, 供应商, 仕入価格, 原価]
 # These leave a header's meaning as it is.
-filler: [main, master, primary, secondary, root, parent, sub, sous, alt, level, l, path, tree, list, file, filename, src, html,
+filler: [all, main, master, primary, secondary, root, parent, sub, sous, alt, level, l, path, tree, list, file, filename, src, html,
   text, value, specs, attributes, available, is, of, the, de, du, des, del, di, do, la, x, y, z, yyyy, mm, dd, cm, m, inch,
   inches, g, kg, lb, lbs, oz, ml, gb, w, in]

@@ -19,7 +19,7 @@ from mmdialog.data import (
     read_catalog,
 )
 from mmdialog_plugins.catalogs.exports import export_columns
-from mmdialog_plugins.catalogs.init.columns import Column, sample_columns
+from mmdialog_plugins.catalogs.init.columns import Column, product_rows, sample_columns
 from mmdialog_plugins.catalogs.init.prices import currency_in
 from mmdialog_plugins.catalogs.init.roles import Roles
 from mmdialog_plugins.catalogs.plain_table.availability import Availability
@@ -67,6 +67,7 @@ def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess
     if not any(column.meaning in _IN_A_HEADER for column in columns):
         table.refuse_product_as_header()
     _refuse_unreadable(columns, stated.path)
+    columns, offered = product_rows(columns)
     roles = Roles(columns, stated, {stem for each in stems.values() for stem in each})
     single = dict(roles.single)
     folder = stated.images or (_folder_named_by(single["id"].cells, stems) if "id" in single else None)
@@ -81,11 +82,11 @@ def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess
     guessed |= {
         "taxonomy": tuple(column.name for column in roles.taxonomy),
         "attributes": tuple(column.name for column in roles.attributes),
-        "offered": roles.offered,
+        "offered": offered,
         "currency": currency_in(single["price"].name, meanings) if "price" in single else None,
     }
     catalog = CatalogOptions(**guessed | stated.model_dump(exclude_unset=True) | {"images": folder})
-    if not (catalog.title or catalog.taxonomy or catalog.attributes or catalog.details or folder):
+    if not (catalog.title or (catalog.id and (catalog.taxonomy or catalog.attributes or catalog.details or folder))):
         raise table.error(
             table.header_number,
             f"none of these is recognised as the products' names: {', '.join(each.name for each in columns):.300}.\n"
@@ -104,7 +105,7 @@ def _refuse_unreadable(columns: list[Column], table: Path) -> None:
     if all(any(column.share(values.__contains__) > 0.5 for column in columns) for values in fixed_values):
         raise UserError(
             f"{table}: this looks like a WooCommerce export with translated headers that are not known.\n"
-            "Give their English names in a file for `--headers`, or set your WordPress profile to English and export again."
+            "Give their English names in a file for `--headers`, or export again with WordPress set to English."
         )
 
 

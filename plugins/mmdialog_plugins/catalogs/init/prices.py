@@ -10,37 +10,33 @@ from mmdialog_plugins.catalogs.plain_table.meanings import PRICES, Meanings, wor
 from mmdialog_plugins.catalogs.plain_table.prices import price_in
 
 _ROWS_COMPARED = 500
+_REGULAR = ("price", "retail price", "list price")
+_AS_IN_A_SUPPLIERS_LIST = {("price", "retail price"), ("price before tax", "list price"), ("unit price", "list price")}
 
 
 def price_columns(columns: list[Column], file: Path) -> tuple[Column | None, Column | None]:
-    """The regular price and the sale price. If they cannot be told, the user is asked."""
+    """The columns for `price` and `sale_price`. If they cannot be told, the user is asked."""
     priced = [column for column in columns if might_be_price(column)]
     ranked = sorted((each for each in priced if each.meaning in PRICES), key=lambda each: PRICES.index(each.meaning))
+    if not ranked and len(priced) > 1:
+        raise _unclear(priced, file)
+    sale = ranked.pop(0) if len(ranked) > 1 and ranked[0].meaning == "sale price" else None
     if not ranked:
-        if len(priced) > 1:
-            raise _unclear(priced, file)
         return None, None
-    paid, *others = ranked
-    regular = paid
-    if paid.meaning == "sale price" and others:
-        regular, *others = others
-        if _is_mostly_below(regular, paid):
-            raise _unclear(ranked, file)
-    if any(each.meaning in (paid.meaning, regular.meaning) and each.cells != regular.cells for each in others):
-        raise _unclear(ranked, file)
-    # In a supplier's list, "Price" beside "Retail price" is what the shop pays. In a shop's own, the cost has a column.
+    price, *others = [each for each in ranked if each.share(_amount)] or ranked
+    has_rival = any(each.meaning == price.meaning and each.cells != price.cells for each in others)
+    if has_rival or (sale and (price.meaning == sale.meaning or _is_mostly_below(price, sale))):
+        raise _unclear([sale, *ranked] if sale else ranked, file)
+    if sale:
+        return price, sale
+    higher = [each for each in others if each.meaning in _REGULAR and not _is_mostly_below(each, price)]
+    if price.meaning == "selling price" and higher:
+        return higher[0], price
+    # In a supplier's list, "Price" beside "Retail price" is what the shop pays. A shop's own list names that "Cost".
     has_cost = any(each.mentions >= {"private", "price"} or "cost" in words_of(each.name) for each in columns)
-    retail = next((each for each in others if each.meaning == "retail price"), None)
-    if retail and regular.meaning in ("price", "unit price") and not has_cost and _is_mostly_below(regular, retail):
+    if not has_cost and any((price.meaning, each.meaning) in _AS_IN_A_SUPPLIERS_LIST for each in higher):
         raise _unclear(ranked, file)
-    if paid is regular and paid.meaning == "selling price":
-        higher = (
-            each for each in others if each.meaning in PRICES[2:-1] and _is_mostly_below(paid, each, or_equal=True)
-        )
-        regular = next((each for each in higher if each.meaning != "unit price"), paid)
-    if paid is regular and not paid.share(_amount):
-        return next((each for each in others if each.share(_amount)), paid), None
-    return regular, paid if paid is not regular else None
+    return price, None
 
 
 def might_be_price(column: Column) -> bool:
@@ -65,11 +61,9 @@ def _amount(cell: str) -> float | None:
     return read_price(price_in(cell))[0]
 
 
-def _is_mostly_below(low: Column, high: Column, or_equal: bool = False) -> bool:
+def _is_mostly_below(low: Column, high: Column) -> bool:
     rows = [pair for pair in zip(low.cells, high.cells, strict=True) if all(pair)][:_ROWS_COMPARED]
     amounts = [(one, other) for a, b in rows if (one := _amount(a)) and (other := _amount(b))]
-    if or_equal:
-        return 2 * sum(one <= other for one, other in amounts) >= len(amounts)
     return 2 * sum(one < other for one, other in amounts) > len(amounts)
 
 
@@ -77,5 +71,5 @@ def _unclear(candidates: list[Column], file: Path) -> UserError:
     names = ", ".join(f"'{each.name}'" for each in candidates)
     return UserError(
         f"{file}: it is unclear which of these a shopper pays: {names}.\n"
-        "Name it, as in `mmdialog catalog init TABLE price=COLUMN`, and add `sale_price=COLUMN` if one holds reductions."
+        "Name it, as in `mmdialog catalog init TABLE price=COLUMN`, and add `sale_price=COLUMN` for reductions."
     )

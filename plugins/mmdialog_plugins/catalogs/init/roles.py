@@ -15,9 +15,8 @@ from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, words_of
 
 _NESTED = 0.85
 _LONGEST_TITLE, _LONGEST_VALUE = 120, 300
-_KINDS_OF_ROW = {"product", "variant", "sku", "rule", "image", "video"}
 _KINDS_OF_RECORD = re.compile(
-    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical|digital|standard|goods"
+    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical( good)?|digital|standard|goods"
     r"|(storable )?product|consu(mable)?|service|combo|stock|(non-?)?inventory|.",
     re.I,
 )
@@ -42,8 +41,7 @@ class Roles:
         self._take(
             "details", lambda c: c.meaning == "details" and not c.is_numeric, lambda c: c.length * c.counts.total()
         )
-        self.offered = {c.name: _products_in(c) for c in self.left if _tells_kinds_of_row(c)}
-        self.left = [c for c in self.left if c.name not in self.offered and _describes(c)]
+        self.left = list(filter(_describes, self.left))
         self.taxonomy = [] if stated.taxonomy else _taxonomy([c for c in self.left if c.meaning == "category"])
         attributes = [c for c in self.left if c not in self.taxonomy and _is_attribute(c)]
         # Colour is what shoppers most often ask for, and what a photo shows.
@@ -114,16 +112,6 @@ def _serves_as_title(column: Column) -> bool:
         return column.share(lambda value: " " in value or not re.search(r"\d", value)) > 0.5
     is_model = column.meaning == "attribute" and words_of(column.name)[0].startswith("mod")
     return (column.meaning == "details" or is_model) and column.length <= _LONGEST_TITLE and column.variety > 0.5
-
-
-def _tells_kinds_of_row(column: Column) -> bool:
-    """BigCommerce, for one, writes a product's variants and photos as rows below it."""
-    kinds = set(map(str.lower, column.counts))
-    return column.meaning in ("category", "product") and {"product"} < kinds <= _KINDS_OF_ROW
-
-
-def _products_in(column: Column) -> tuple[str, ...]:
-    return tuple(value for value in column.counts if value.lower() == "product")[:1]
 
 
 def _describes(column: Column) -> bool:

@@ -85,6 +85,8 @@ class Availability:
                 f"it is unclear whether a product whose '{name}' is '{unknown[0]}' is on offer.\n"
                 f"List all values that are, as in `offered: {example}`, or set `{key}: []` to ignore this.",
             )
+        if "sales" in said.values():
+            return columns[None]  # This "Sold" counts sales, so its 1 is no yes.
         if "" in said and set(said.values()) == {"yes", ""} and kind in ("published", "in stock"):
             said[""] = "no"  # A column of ticks.
         # A count yields to a column that says so in words, as "pre-order" does beside a stock of 0.
@@ -96,6 +98,8 @@ class Availability:
         """A state, "yes" or "no". It is empty if the cell says nothing, and None if it is not understood."""
         if not cell or is_placeholder(cell):
             return ""
+        if kind == "stock is tracked" and _key(cell).endswith(("option", "variant")):
+            return "no"  # The product's own count then stays 0.
         if state := self._states.get(_key(cell)):
             return state if kind not in _ABOUT_STOCK or state in ("yes", "no") else ""
         if read_day(cell) or (kind == "published" and re.fullmatch(r"\d{4}(-\d\d)?", cell)):
@@ -104,7 +108,7 @@ class Availability:
             is_positive = count[1][0] != "-" and bool(count[1].strip("0.,"))
             if kind in ("stock", "in stock") or count[1].removesuffix(".0") in ("-1", "0", "1"):
                 return "yes" if is_positive else "no"
-            return "" if kind == "sold out" else None  # "Sold" may count sales.
+            return "sales" if kind == "sold out" else None
         if kind not in _STOCK:
             return None
         # Scraped pages say such things as "Only 3 left in stock - order soon".

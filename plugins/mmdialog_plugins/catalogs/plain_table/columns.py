@@ -1,5 +1,6 @@
 """A table's cells by column, as a whole column decides what a price, a path or a blank status means."""
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 from typing import TypeVar
@@ -9,19 +10,19 @@ from mmdialog.data import batched, tidy
 from mmdialog_plugins.catalogs.tables import Table
 
 Value = TypeVar("Value")
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 200  # So few that the garbage collector never takes them for long-lived.
 
 
 class Columns:
     def __init__(self, table: Table, names: Iterable[str], findings: Findings, free_text: str | None) -> None:
         self.table = table
-        self.numbers: list[int] = []
+        self.numbers = array("L")
         """Of each row, in the file."""
         self._cells: dict[str, list[str]] = {name: [] for name in names}
         positions = {name: table.position(name) for name in self._cells}
         for batch in batched(table.whole_rows(positions, findings, free_text), _ROWS_AT_ONCE):
             numbers, rows = zip(*batch, strict=True)
-            self.numbers += numbers
+            self.numbers.extend(numbers)
             columns = list(zip(*rows, strict=False))
             for name, position in positions.items():
                 self._cells[name] += _for_each(columns[position], tidy)

@@ -41,16 +41,10 @@ def attributes_in(cell: str, header: str, meanings: Meanings) -> dict[str, str]:
     """One attribute, or the public ones of a cell such as {"Colour": "Red", "Cost": 4}."""
     pairs = [(name, as_text(value)) for name, value in _named_values(structure_in(cell))]
     public = [(name, value) for name, value in pairs if meanings.of(name) in ATTRIBUTES]
-    values = {
-        name: values_in(value) for name, value in public or ([] if _is_a_list(header, meanings) else [(header, cell)])
-    }
-    return {
-        normalise_label(name): ", ".join(distinct_labels(map(text_in, each))) for name, each in values.items() if each
-    }
-
-
-def _is_a_list(header: str, meanings: Meanings) -> bool:
-    return meanings.of(header) == "specifications"
+    if not public and meanings.of(header) != "specifications":
+        public = [(header, cell)]
+    values = {normalise_label(name): distinct_labels(map(text_in, values_in(value))) for name, value in public}
+    return {name: ", ".join(each) for name, each in values.items() if each}
 
 
 def _named_values(structure: Any) -> Iterator[tuple[str, Any]]:

@@ -3,17 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mmdialog import UserError, did_you_mean
 from mmdialog.data import CatalogOptions, normalise_label
 from mmdialog_plugins.catalogs.headers import known_headers
 
 ATTRIBUTES = frozenset({"colour", "size", "rating", "attribute"})
-PRICES = ("sale price", "selling price", "price", "unit price", "retail price", "list price", "price before tax")
+PRICES = ("sale price", "selling price", "price", "retail price", "price before tax", "unit price", "list price")
 """From the one that a shopper most surely pays."""
 
 _IGNORED = frozenset({"filler", "product", "currency code"})
 _COMBINED = {
+    frozenset({"id"}): "id",
+    frozenset({"category"}): "category",
+    frozenset({"photo"}): "photo",
     frozenset({"photo", "link"}): "photo",
     frozenset({"photo", "title"}): "photo",
     frozenset({"category", "title"}): "category",
@@ -21,6 +25,7 @@ _COMBINED = {
     frozenset({"category", "part"}): "attribute",
     frozenset({"in stock", "stock"}): "in stock",
 }
+_LEGEND = re.compile(r"\(\d ?=[^)]*\)")  # As in "Active (0 = No, 1 = Yes)".
 _LONGEST_HEADER = 80
 
 
@@ -37,6 +42,8 @@ class Meanings:
         self._phrases = {"".join(words_of(name)): meaning for name, meaning in shipped.items()}
         self._any_order = {frozenset(words_of(name)): meaning for name, meaning in shipped.items()}
         self._prefixes = [phrase for phrase, meaning in self._phrases.items() if meaning == "product"]
+        self.of = lru_cache(maxsize=4096)(self._of)
+        """A header's key in headers/table.yaml, or "" unless every word of it is accounted for."""
         self._own: dict[str, str] = {}
         kinds = set(shipped.values())
         for name, known in known_headers("table", catalog).items() - shipped.items():
@@ -44,13 +51,12 @@ class Meanings:
                 raise UserError(f"{catalog.headers}: '{known}' is no known header. {did_you_mean(known, kinds)}")
             self._own[name] = meaning
 
-    def of(self, header: str) -> str:
-        """A key of headers/table.yaml, or "" unless every word of the header is accounted for."""
+    def _of(self, header: str) -> str:
         if own := self._own.get(normalise_label(header)):
             return own
         if len(header) > _LONGEST_HEADER:
             return ""
-        words = words_of(header)
+        words = words_of(_LEGEND.sub("", header))
         unprefixed = [word for word in words if self._phrases.get(word) != "product"]
         telling = [word for word in words if self._phrases.get(word) not in _IGNORED and word != "available"]
         for phrase in (words, unprefixed, telling):
@@ -59,7 +65,7 @@ class Meanings:
         meanings = frozenset(map(self.of_word, telling))
         if meanings & ATTRIBUTES and meanings <= ATTRIBUTES | {"part", "title", "category"}:
             return next((each for each in ("colour", "size") if each in meanings), "attribute")
-        return "category" if meanings == {"category"} else _COMBINED.get(meanings, "")
+        return _COMBINED.get(meanings, "")
 
     def of_word(self, word: str) -> str:
         return self._of_phrase([word])

@@ -1,6 +1,6 @@
 """Makes one product of the rows that share an id."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from mmdialog import Item, Variant
@@ -28,16 +28,20 @@ def merged(rows: Sequence[Item], catalog: CatalogOptions, meanings: Meanings) ->
             (key, part) for key, each in values.items() for one in each for part in one.split(", ")
         ),
         tags=distinct_labels([*(tag for row in rows for tag in row.tags), *other_categories]),
-        **{
-            field: next(filter(None, (getattr(row, field) for row in rows)), "")
-            for field in ("photo", "link", "details", "decimal_mark")
-        },
+        photo=_first(row.photo for row in rows),
+        link=_first(row.link for row in rows),
+        details=_first(row.details for row in rows),
+        decimal_mark=_first(row.decimal_mark for row in rows),
     )
     variants: list[Variant] = []
     for row in rows:
-        options = [{}]
+        options: list[dict[str, str]] = [{}]
         for key in choices:
             options = [each | {key: value} for each in options for value in row.values_of(key)] or options
         variants += [Variant("", each, row.price, row.sale, row.in_stock) for each in options]
     variants = [variant for at, variant in enumerate(variants) if variant not in variants[:at]]
     return with_variants(replace(product, sale=None), variants, catalog) if len(variants) > 1 else product
+
+
+def _first(values: Iterable[str]) -> str:
+    return next(filter(None, values), "")
