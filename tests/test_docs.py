@@ -119,7 +119,7 @@ def test_the_reference_is_current():
 
 
 @pytest.mark.slow
-def test_what_catalog_init_prints_learns(tmp_path):
+def test_umd_plus_learns_from_the_catalog_that_init_prints(tmp_path):
     """Its two first epochs do, on a generated table."""
     kinds, colours = (
         ["coat", "hat", "boot", "scarf", "sock", "belt"],
@@ -128,5 +128,6 @@ def test_what_catalog_init_prints_learns(tmp_path):
     rows = [f"p{n},Model{n} {kinds[n % 6]},{kinds[n % 6]},{colours[n // 6 % 6]}" for n in range(108)]
     (tmp_path / "products.csv").write_text("\n".join(["id,title,category,colour", *rows]), encoding="utf-8")
     printed = CliRunner().invoke(main, ["catalog", "init", str(tmp_path / "products.csv")]).stdout
-    (tmp_path / "shop.yaml").write_text(printed, encoding="utf-8")
-    assert_well_above_the_floor(mmdialog.run(tmp_path / "shop.yaml", ["train.epochs=2"], tmp_path / "run").metrics)
+    (tmp_path / "shop.yaml").write_text(printed.replace("extends: assistant", "extends: umd-plus"), encoding="utf-8")
+    changes = ["model.history.keep_shown=true", "data.type=shop", "data.dialogs=3000", "train.epochs=2"]
+    assert_well_above_the_floor(mmdialog.run(tmp_path / "shop.yaml", changes, tmp_path / "run").metrics)

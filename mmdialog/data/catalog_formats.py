@@ -80,5 +80,7 @@ def read_catalog(
     findings.include(own)
     if product is None:
         fix = " Set data.catalog.offer_sold_out=true to offer what is sold out." if _SOLD_OUT in own.tallies else ""
-        raise UserError("\n".join([f"{options.path}: there are no products to offer below the header.{fix}", *own.lines()]))
+        raise UserError(
+            "\n".join([f"{options.path}: there are no products to offer below the header.{fix}", *own.lines()])
+        )
     photos.conclude(findings, product.id)

@@ -50,7 +50,8 @@ class PhotoFinder:
             photo = self._listing.get(product_id, "")
         elif is_url(cell):
             url = _BETWEEN_URLS.split(cell)[0]
-            if not (photo := self._listing.get(fetched_stem(url)) or self._listing.get(product_id, "")):
+            fetched = self._listing.get(fetched_stem(url)) if self._listing else None
+            if not (photo := fetched or self._listing.get(product_id, "")):
                 self.unfetched[product_id] = url
         else:
             self._any_named = True

@@ -106,8 +106,9 @@ def main(folder, large, tiny):
     command("--help", "--help")
     command("plugins", "plugins")
     table = write_table(folder / "small.csv", small)
-    recipe.write_text(command(f"catalog init, {small:,} products", "catalog", "init", table), encoding="utf-8")
-    short = [f"data.dialogs={dialogs}", "train.epochs=1"]
+    printed = command(f"catalog init, {small:,} products", "catalog", "init", table)
+    recipe.write_text(printed.replace("extends: assistant", "extends: umd-plus"), encoding="utf-8")
+    short = ["model.history.keep_shown=true", "data.type=shop", f"data.dialogs={dialogs}", "train.epochs=1"]
     command("check, cold", "check", recipe, *short)
     command("check, warm", "check", recipe, *short)
     command(f"run, one epoch of {dialogs:,} dialogs", "run", recipe, *short, "--out", run)

@@ -1,12 +1,15 @@
 import csv
+import json
+import re
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from mmdialog import UserError, load_registry
+from mmdialog import Item, UserError, load_registry
 from mmdialog.cli import main
 from mmdialog.core.recipe_yaml import parse_yaml
-from mmdialog.data import CatalogOptions
+from mmdialog.data import CatalogOptions, read_catalog
 from mmdialog_plugins.catalogs.init import guess_catalog
 
 KINDS = [("Tools", "Saws"), ("Tools", "Drills"), ("Garden", "Hoses"), ("Garden", "Rakes")]
@@ -25,7 +28,7 @@ def table(tmp_path, columns, above=()):
 
 
 def stated(options):
-    return options.model_dump(exclude_defaults=True, exclude={"path"})
+    return options.model_dump(exclude_defaults=True, exclude={"path", "encoding"})
 
 
 def test_columns_are_mapped_by_their_headers_and_private_ones_are_left(tmp_path):
@@ -61,7 +64,7 @@ def test_columns_are_mapped_by_their_headers_and_private_ones_are_left(tmp_path)
     }
 
 
-def test_columns_with_unknown_headers_are_mapped_by_their_contents(tmp_path):
+def test_columns_with_chinese_headers_are_mapped(tmp_path):
     columns = {
         "编号": lambda row: f"{row:04}",
         "品名": lambda row: f"Model {row}",
@@ -88,34 +91,154 @@ def test_the_id_is_the_column_that_photos_beside_the_table_are_named_after(tmp_p
     for name in ("logos/logo.png", "pics/A-3.png"):
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).touch()
-    columns = {"id": str, "code": lambda row: f"A-{row}", "where": lambda row: " > ".join(KINDS[row % 4])}
+    columns = {"id": str, "code": lambda row: f"A-{row}", "Category": lambda row: " > ".join(KINDS[row % 4])}
     guessed = guessed_from(table(tmp_path, columns))
-    assert stated(guessed) == {"images": tmp_path / "pics", "id": "code", "taxonomy": ("where",)}
+    assert stated(guessed) == {"images": tmp_path / "pics", "id": "code", "taxonomy": ("Category",)}
 
 
-def test_the_printed_recipe_says_what_was_guessed_whatever_the_headers_hold(tmp_path):
+def init(file, *words):
+    return CliRunner().invoke(main, ["catalog", "init", str(file), *map(str, words)])
+
+
+def offered_by(printed):
+    return list(read_catalog(CatalogOptions(**parse_yaml(printed, str, Path())["data"]["catalog"])))
+
+
+def products_of(tmp_path, text, *words, name="c.csv"):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    result = init(tmp_path / name, *words)
+    assert result.exit_code == 0, result.stderr or result.exception
+    return offered_by(result.stdout)
+
+
+def test_unknown_columns_are_comments_that_work_whatever_the_headers_hold(tmp_path):
     folder = tmp_path / "my shop: #1 é"
     folder.mkdir()
     awkward = ["yes", "a: [b], #c", 'it\'s "é"\nrun: x', "010", "*x"]
-    columns = {"id": str, "status\ntrain: 1": lambda row: "draft"} | dict.fromkeys(awkward, lambda row: "ab"[row % 2])
-    file = table(folder, columns)
-    printed = CliRunner().invoke(main, ["catalog", "init", str(file)]).stdout
+    columns = {"id": str, "name": "Hat {}".format} | dict.fromkeys(awkward, lambda row: "ab"[row % 2])
+    printed = init(file := table(folder, columns)).stdout
     recipe = parse_yaml(printed, str, tmp_path)
-    assert (list(recipe), recipe["extends"], recipe["data"]["type"]) == (
-        ["extends", "model", "data"],
-        "umd-plus",
-        "shop",
-    )
+    assert recipe == {"extends": "assistant", "data": {"catalog": recipe["data"]["catalog"]}}
     assert CatalogOptions(**recipe["data"]["catalog"]) == guessed_from(file)
-    assert len(recipe["data"]["catalog"]["attributes"]) == len(awkward)
-    assert "Every row is offered" in printed
+    assert offered_by(printed)[0].attributes == {}
+    assert list(offered_by(re.sub(r"(?m)^( +)# ", r"\1", printed))[0].attributes) == [
+        " ".join(name.split()) for name in awkward
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        *[(name, "4.{}7") for name in ("Buy price", "Cost (price)", "Dealer price", "EK", "Prix d'achat", "进价")],
+        *[(name, "Secret {}") for name in ("Supplier name", "Vendor", "Internal description", "Lieferant", "Bin")],
+        *[(name, "Secret") for name in ("Supplier category", "Internal tags", "Lot size", "Customer type", "Zq")],
+        ("Margin", "$4.{}7"),
+        ("Supplier SKU", "secret-{}"),
+        ("Supplier link", "https://secret.example/{}"),
+        ("Invoice image", "https://secret.example/{}.jpg"),
+        ("Specifications", '{{"cost": "secret"}}'),
+    ],
+)
+def test_a_column_that_is_not_known_to_be_public_reaches_no_shopper(tmp_path, header, cell):
+    printed = init(table(tmp_path, {"Product": "Hat no. {}".format, header: cell.format})).stdout
+    first = offered_by(printed)[0]
+    assert first == Item(first.id, "Hat no. 0")
+    assert first.id.startswith("hat-no-0-")
+    assert "not yet fetched" not in printed
+
+
+def test_a_proposed_line_gives_its_column_a_role(tmp_path):
+    printed = init(table(tmp_path, {"id": str, "name": "Hat {}".format, "Club price": "{}.50".format})).stdout
+    assert offered_by(printed.replace("# price:", "price:"))[1].price == "1.50"
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "paid"),
+    [
+        ("Buy price,Sell price", ["4,19.99"], ["19.99"]),
+        ("Einkaufspreis,Verkaufspreis", ["4 €,19 €"], ["19 €"]),
+        ("actual_price,discount_price", ['"₹1,299",₹499', "₹80,", "₹70,N/A"], ["₹499", "₹80", "₹70"]),
+        ("Price,Cost Price,Retail Price,Sale Price", ["20,4,25,0.00", "20,4,25,15"], ["20", "15"]),
+        ("initial_price,final_price,currency", ["10,8,USD", "10,,EUR", "0,7,USD"], ["8 USD", "10 EUR", "7 USD"]),
+        ("Price,Selling price", ["4,19", "5,"], ["19", ""]),
+        ("Price excl. VAT,Price incl. VAT", ["10,12"], ["12"]),
+        ("MSRP,Price (EUR)", ["30,25"], ["25 EUR"]),
+        ("Price,Sale price,Sale ends", ["10,6,2001-01-05", "10,6,2999-01-05", "10,6,"], ["10", "6", "6"]),
+    ],
+)
+def test_the_price_is_the_one_that_a_shopper_pays(tmp_path, header, rows, paid):
+    lines = [f"id,name,{header}", *(f"{number},Hat {number},{row}" for number, row in enumerate(rows))]
+    assert [each.price for each in products_of(tmp_path, "\n".join(lines))] == paid
+
+
+@pytest.mark.parametrize("names", [("Price A", "Price B"), ("Price 1", "Price 2"), ("Price", "Retail price")])
+def test_prices_that_cannot_be_told_apart_are_asked_about(tmp_path, names):
+    text = f"id,name,{','.join(names)}\n1,Hat,4,19\n"
+    assert products_of(tmp_path, text, f"price={names[1]}")[0].price == "19"
+    result = init(tmp_path / "c.csv")
+    assert result.exit_code == 2
+    assert f"'{names[0]}', '{names[1]}'" in result.stderr
+
+
+def test_a_file_of_headers_adds_names(tmp_path):
+    (tmp_path / "own.yaml").write_text("Name: [Ware]\nprice: [Kostet]\nattribute: [Griff]\n")
+    text = "id,Ware,Kostet,Griff\n1,Axt,9,Holz\n"
+    assert products_of(tmp_path, text, "--headers", tmp_path / "own.yaml") == [
+        Item("1", "Axt", (), {"griff": "holz"}, "", "9")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [
+        *[(title, "cp1252") for title in ("£12", "niño", "Caffè", "Acme™ 10°")],
+        ("Красная шапка", "cp1251"),
+        ("Żółta czapka męska", "cp1250"),
+        ("男士纯棉衬衫", "gb18030"),
+        ("赤い帽子", "cp932"),
+        *[("共槛窖功 niño", each) for each in ("utf-8", "utf-8-sig", "utf-16")],
+        ("Hat", "utf-8"),
+    ],
+)
+def test_the_encoding_is_found_and_written_down(tmp_path, title, encoding):
+    assert products_of(tmp_path, f"id,name\n1,{title}\n2,{title}\n".encode(encoding))[0].title == title
+    assert guessed_from(tmp_path / "c.csv").encoding == encoding
+
+
+def test_rows_of_variants_below_a_product_are_no_products(tmp_path):
+    text = (
+        "Item Type,Product ID,Product Name,Product Type,Price,Track Inventory,Current Stock Level,Category\n"
+        "Product,5,Tote,P,25,none,0,Bags/Canvas;Gifts/Small\nSKU,5,[S]Colour=Black,,,,4,\nRule,,,,,,,\n"
+        "Product,6,Pouch,P,9,by product,0,Bags/Small\n"
+    )
+    assert products_of(tmp_path, text) == [Item("5", "Tote", ("bags", "canvas"), price="25", tags=("gifts", "small"))]
+
+
+def test_plain_categories_come_before_scraped_breadcrumbs(tmp_path):
+    columns = {
+        "name": "Thing {}".format,
+        "category_tree": lambda row: json.dumps([{"name": "Home", "url": "/"}, {"name": KINDS[row % 4][1]}]),
+        "category": lambda row: KINDS[row % 4][1],
+        "root_category": lambda row: KINDS[row % 4][0],
+    }
+    assert guessed_from(table(tmp_path, columns)).taxonomy == ("root_category", "category")
+
+
+def test_a_row_of_units_changes_neither_the_ids_nor_the_prices(tmp_path):
+    text = "SKU,Name,Price,Sale price\n,,$,$\nA-1,Hat,9,7\nA-2,Cap,8,\n"
+    assert [(each.id, each.price) for each in products_of(tmp_path, text)] == [("A-1", "7"), ("A-2", "8")]
+
+
+def test_a_missing_header_is_refused(tmp_path):
+    (tmp_path / "c.csv").write_text("1,Red hat,10\n2,Blue coat,12\n")
+    assert "line 1: this is a product, so the header is missing" in init(tmp_path / "c.csv").stderr
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
         ({"id": lambda row: row % 20, "name": str}, "line 22: the id '0' is already on line 2"),
-        ({"colour": lambda row: "red", "size": lambda row: "m"}, "no column tells the products apart"),
+        ({"colour": lambda row: "red", "size": lambda row: "m"}, "none of these is recognised as the products' names"),
         ({"ID": str, "Typ": lambda row: "simple", "Sichtbarkeit": lambda row: "visible"}, "translated headers"),
     ],
 )
@@ -144,5 +267,18 @@ def test_the_real_fashion_table(real_data):
         "images": real_data / "fashion/images",
         "title": "productDisplayName",
         "taxonomy": ("masterCategory", "subCategory", "articleType"),
-        "attributes": ("baseColour", "gender", "season", "usage"),
+        "attributes": ("baseColour", "gender", "season", "year", "usage"),
+    }
+
+
+def test_the_real_luma_table(real_data):
+    assert stated(guessed_from(real_data / "luma/products.csv")) == {
+        "images": real_data / "luma",
+        "id": "SKU",
+        "title": "Name",
+        "taxonomy": ("Category",),
+        "attributes": ("Colour", "Sizes", "Material", "Pattern", "Climate"),
+        "photo": "Image",
+        "price": "Price",
+        "details": "Description",
     }

@@ -8,15 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from mmdialog import Item, UserError
+from mmdialog import Findings, Item, UserError, load_registry
 from mmdialog.data import CatalogOptions, read_catalog
 from mmdialog_plugins.catalogs import workbooks
+from mmdialog_plugins.catalogs.init import guess_catalog
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
-def read(file, **options):
-    return list(read_catalog(CatalogOptions(path=file, title="name", **options)))
+def read(file, findings=None, **options):
+    return list(read_catalog(CatalogOptions(path=file, title="name", **options), findings))
 
 
 def workbook(file, rows, **formats):
@@ -47,6 +48,59 @@ def test_a_workbooks_numbers_read_as_they_are_shown(tmp_path):
         ("B-012", "Bag", "5.50 €"),
         ("3", "1984", ""),
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "price", "amount"),
+    [
+        (23.7881, '"$"#,##0.00', "$23.79", 23.79),
+        (1299.005, "[$£-809]#,##0.00;[Red]-#,##0.00", "£1,299.01", 1299.01),
+        (49.5, '_-* #,##0\\ "kr"_-', "50 kr", 50),
+        (12.345, "0.000", "12.345", 12.345),
+        (2.5, "0.##", "2.5", 2.5),
+        (10 / 3, "General", "3.33", 3.33),
+    ],
+)
+def test_a_price_is_rounded_and_signed_as_its_format_says(tmp_path, value, style, price, amount):
+    (hat,) = read(workbook(tmp_path / "c.xlsx", [["id", "name", "price"], [1, "Hat", value]], C2=style), price="price")
+    assert (hat.price, hat.amount) == (price, amount)
+
+
+def test_what_a_workbook_hides_is_left_out_and_counted(tmp_path):
+    book, findings = Workbook(), Findings()
+    for row in [["id", "name", "price"], [1, "Hat", 4], [2, "Old coat", 5]]:
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["C"].hidden = True
+    book.create_sheet("More").append(["id", "name"])
+    book.save(tmp_path / "c.xlsx")
+    guessed = guess_catalog(tmp_path / "c.xlsx", None, load_registry())
+    assert list(read_catalog(guessed, findings)) == [Item("1", "Hat")]
+    assert sorted(findings.lines()) == [
+        "Hidden columns left out: 1 (such as price)",
+        "Hidden rows left out: 1 (such as row 3)",
+        "Other sheets left out: 1 (such as More)",
+    ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda products: {"total": 2, "name": "Shop", "products": products},
+        lambda products: {"errors": [], "filters": [{"a": 1}], "data": {"items": products}},
+        lambda products: {each["id"]: {"name": each["name"]} for each in products},
+    ],
+)
+def test_products_wrapped_in_an_object_are_read(tmp_path, wrap, indent):
+    (tmp_path / "c.json").write_text(
+        json.dumps(wrap([{"id": 1, "name": "Hat"}, {"id": 2, "name": "Cap"}]), indent=indent)
+    )
+    assert read(tmp_path / "c.json") == [Item("1", "Hat"), Item("2", "Cap")]
+
+
+def test_a_products_own_list_is_not_taken_for_the_products(tmp_path):
+    (tmp_path / "c.json").write_text(json.dumps({"id": 1, "name": "Hat", "reviews": [{"id": 7, "name": "Ann"}]}))
+    assert read(tmp_path / "c.json") == [Item("1", "Hat")]
 
 
 def test_the_visible_sheet_with_the_columns_is_read(tmp_path):

@@ -107,28 +107,17 @@ def joined_attributes(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {name: ", ".join(distinct_labels(each)) for name, each in values.items()}
 
 
-def lowest_price(prices: Iterable[str]) -> str:
-    """The lowest of one shop's prices, as it is written."""
-    return min(filter(None, prices), key=_amount, default="")
-
-
-def _amount(price: str) -> float:
-    whole, *cents = re.split(r"[.,](?=\d{1,2}\D*$)", price)
-    digits = ".".join(re.sub(r"\D", "", part) for part in [whole, *cents])
-    return float(digits) if digits else math.inf
-
-
 @lru_cache(maxsize=4096)
-def read_day(text: str, day_first: bool | None = None) -> date | None:
+def read_day(text: str) -> date | None:
     """The day that a cell names. None if it is no whole date, or could be two, as 01/02/2027 could."""
     if not (year := re.search(r"\d{4}", text)):
         return None
-    day_first = False if year.start() == 0 else True if _DOTTED_DAY.match(text) else day_first
+    day_first = [False] if year.start() == 0 else [True] if _DOTTED_DAY.match(text) else [False, True]
     try:
         # A part that the text lacks is taken from the default, so two defaults give two days.
         days = {
             dateutil.parser.parse(text, default=default, dayfirst=order, ignoretz=True).date()
-            for order in ([False, True] if day_first is None else [day_first])
+            for order in day_first
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
     except (ValueError, OverflowError):

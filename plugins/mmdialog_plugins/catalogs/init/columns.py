@@ -13,7 +13,7 @@ from mmdialog_plugins.catalogs.cells import is_placeholder
 from mmdialog_plugins.catalogs.plain_table.meanings import Meanings
 from mmdialog_plugins.catalogs.tables import Table
 
-_MOST_ROWS = 10_000
+_MOST_ROWS = 5000
 _KINDS_OF_ROW = {"product", "variant", "sku", "rule", "image", "video"}
 _NUMBER_OR_DATE = re.compile(r"[\W\d]*\d[\W\dTZ]*")
 

@@ -42,7 +42,7 @@ def price_columns(columns: list[Column], file: Path) -> tuple[Column | None, Col
 def might_be_price(column: Column) -> bool:
     """An empty sale price counts, as a later table may fill it."""
     if column.meaning in PRICES:
-        return column.share(_holds_a_number) > 0.5 or (column.meaning == "sale price" and not column.counts)
+        return column.share(_holds_a_number) > 0 or (column.meaning == "sale price" and not column.counts)
     is_other = column.meaning or column.mentions & {"private", "id", "category"}
     return bool(column.mentions & set(PRICES)) and not is_other and column.share(_holds_a_number) > 0.5
 

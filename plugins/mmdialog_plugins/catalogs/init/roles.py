@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, words_of
 _NESTED = 0.85
 _LONGEST_TITLE, _LONGEST_VALUE = 120, 300
 _KINDS_OF_RECORD = re.compile(
-    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical( good)?|digital|standard|goods"
-    r"|(storable )?product|consu(mable)?|service|combo|stock|(non-?)?inventory|.",
+    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical( good)?|digital"
+    r"|standard|goods|(storable )?product|consu(mable)?|service|combo|stock|(non-?)?inventory|.",
     re.I,
 )
 
@@ -83,9 +84,8 @@ class Roles:
             is_plain = words_of(column.name) in (["id"], ["sku"])
             is_id = column.meaning == "id" and (is_plain or column.variety > 0.5 or is_sound(column))
             is_free = not column.mentions - {"id"} and column.variety == 1
-            return all(column.cells) and (
-                is_id or is_code or (is_free and not column.is_numeric and names_photos(column))
-            )
+            is_filled = all(compress(column.cells, title.cells) if title else column.cells)
+            return is_filled and (is_id or is_code or (is_free and not column.is_numeric and names_photos(column)))
 
         def merit(column: Column) -> tuple[bool, ...]:
             words = words_of(column.name)

@@ -103,7 +103,7 @@ class Availability:
         if state := self._states.get(_key(cell)):
             return state if kind not in _ABOUT_STOCK or state in ("yes", "no") else ""
         if read_day(cell) or (kind == "published" and re.fullmatch(r"\d{4}(-\d\d)?", cell)):
-            return "yes"  # The day on which it was published, or withdrawn.
+            return "withdrawn" if kind == "withdrawn" else ""  # Or the year in which a book was published.
         if count := _COUNT.fullmatch(cell):
             is_positive = count[1][0] != "-" and bool(count[1].strip("0.,"))
             if kind in ("stock", "in stock") or count[1].removesuffix(".0") in ("-1", "0", "1"):

@@ -25,14 +25,13 @@ class CategoryCells:
         self.between = re.compile(f"[;{'|' * has_arrows}{',' * (is_plural and self.step != '|')}]")
 
     def paths(self, cell: str) -> list[list[str]]:
-        """The deepest comes first."""
         texts = [_ARROW.sub(" > ", without_entities(value)) for value in values_in(cell)]
         if structure_in(cell) is None:
             texts = [part for text in texts for part in self.between.split(text)]
         paths = [path for text in texts if (path := self._path(text))]
         if structure_in(cell) and all(len(path) == 1 for path in paths):
             return [[step for (step,) in paths]]  # Breadcrumbs.
-        return sorted(paths, key=len, reverse=True)
+        return paths
 
     def _path(self, text: str) -> list[str]:
         steps = category_path(text.replace(self.step, " > ") if self.step else text)

@@ -1,8 +1,7 @@
 """A table's cells by column, as a whole column decides what a price, a path or a blank status means."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from itertools import repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from mmdialog import Findings, UserError
@@ -11,6 +10,7 @@ from mmdialog_plugins.catalogs.tables import Table
 
 Value = TypeVar("Value")
 _ROWS_AT_ONCE = 200  # So few that the garbage collector never takes them for long-lived.
+_CELLS_TRIED = 5000
 
 
 class Columns:
@@ -25,7 +25,7 @@ class Columns:
             self.numbers.extend(numbers)
             columns = list(zip(*rows, strict=False))
             for name, position in positions.items():
-                self._cells[name] += _for_each(columns[position], tidy)
+                self._cells[name] += _tidied(columns[position])
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -36,7 +36,12 @@ class Columns:
 
     def read(self, name: str | None, reader: Callable[[str], Value]) -> list[Value]:
         """What `reader` makes of each cell. Equal cells share one result."""
-        return list(_for_each(self._cells[name], reader) if name else repeat(reader(""), len(self)))
+        if not name:
+            return [reader("")] * len(self)
+        cells = self._cells[name]
+        if len(set(first := cells[:_CELLS_TRIED])) == len(first):
+            return list(map(reader, cells))  # Where nothing repeats, remembering costs more than it saves.
+        return list(map({cell: reader(cell) for cell in dict.fromkeys(cells)}.__getitem__, cells))
 
     def filled_in(self, row: int) -> int:
         return sum(bool(cells[row]) for cells in self._cells.values())
@@ -51,7 +56,9 @@ class Columns:
         return self.error(self[name].index(cell), problem)
 
 
-def _for_each(cells: list[str] | tuple[str, ...], reader: Callable[[str], Value]) -> Iterator[Value]:
-    if len(set(cells[:_ROWS_AT_ONCE])) == _ROWS_AT_ONCE:
-        return map(reader, cells)  # Where nothing repeats, remembering costs more than it saves.
-    return map({cell: reader(cell) for cell in dict.fromkeys(cells)}.__getitem__, cells)
+def _tidied(cells: Sequence[str]) -> Iterator[str]:
+    """Equal cells share one string. Most are tidy already, which one look at all of them shows."""
+    text = f" {' '.join(filter(None, cells))} "
+    is_tidy = text.isascii() and text.isprintable() and "  " not in text
+    tidied = dict(zip(cells, cells, strict=True)) if is_tidy else {cell: tidy(cell) for cell in set(cells)}
+    return map(tidied.__getitem__, cells)

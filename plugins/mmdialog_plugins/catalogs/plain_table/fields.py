@@ -66,8 +66,7 @@ def link_in(cell: str, shop_url: str | None) -> str:
 
 
 def photo_in(cell: str) -> str:
-    photo = address_in(cell)
-    if is_url(photo):
+    if is_url(photo := cell) or is_url(photo := address_in(cell)):
         return photo
     return "" if photo.lower() in ("na", "none") else _AFTER_A_FILE.sub(r"\1", photo)
 

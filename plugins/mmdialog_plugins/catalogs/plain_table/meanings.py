@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mmdialog import UserError, did_you_mean
 from mmdialog.data import CatalogOptions, normalise_label
-from mmdialog_plugins.catalogs.headers import known_headers
+from mmdialog_plugins.catalogs.headers import known_headers, own_headers
 
 ATTRIBUTES = frozenset({"colour", "size", "rating", "attribute"})
 PRICES = ("sale price", "selling price", "price", "retail price", "price before tax", "unit price", "list price")
@@ -46,7 +46,7 @@ class Meanings:
         """A header's key in headers/table.yaml, or "" unless every word of it is accounted for."""
         self._own: dict[str, str] = {}
         kinds = set(shipped.values())
-        for name, known in known_headers("table", catalog).items() - shipped.items():
+        for name, known in own_headers(catalog).items():
             if not (meaning := known if known in kinds else self.of(known)):
                 raise UserError(f"{catalog.headers}: '{known}' is no known header. {did_you_mean(known, kinds)}")
             self._own[name] = meaning

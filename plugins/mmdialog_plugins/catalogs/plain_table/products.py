@@ -4,12 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, compress
+from itertools import compress
 
 from mmdialog import Findings, Item
 from mmdialog.data import CatalogOptions, is_url
 from mmdialog_plugins.catalogs.cells import distinct_labels
 from mmdialog_plugins.catalogs.exports import export_columns
+from mmdialog_plugins.catalogs.exports.labels import main_path
 from mmdialog_plugins.catalogs.plain_table import fields
 from mmdialog_plugins.catalogs.plain_table.availability import Availability
 from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
@@ -104,9 +105,9 @@ def _categories_and_tags(
     known: dict[tuple[str, ...], tuple[tuple[str, ...], tuple[str, ...]]] = {}
     for cells in zip(columns[catalog.tags], *map(columns.__getitem__, catalog.taxonomy), strict=True):
         if cells not in known:
-            listed = [paths for reader, cell in zip(readers, cells[1:], strict=True) if (paths := reader.paths(cell))]
-            taxonomy = tuple(step for paths in listed for step in paths[0])
-            further = [step for paths in listed for step in chain(*paths[1:]) if step not in taxonomy]
+            listed = [main_path(reader.paths(cell)) for reader, cell in zip(readers, cells[1:], strict=True)]
+            taxonomy = tuple(step for path, _ in listed for step in path)
+            further = [step for _, steps in listed for step in steps if step not in taxonomy]
             known[cells] = taxonomy, distinct_labels([*fields.tags_in(cells[0]), *further])
         yield known[cells]
 
@@ -123,11 +124,11 @@ def _photos(columns: Columns, catalog: CatalogOptions, ids: list[str], findings:
 
 
 def _is_no_product(row: int, item: Item, columns: Columns, catalog: CatalogOptions) -> bool:
-    """Whether a row that lacks an id or a title is a heading or a footnote."""
-    if not catalog.id:
+    """Whether a row that lacks an id or a title is a heading, a row of units or a footnote."""
+    if not catalog.id or (catalog.title and not (item.id or item.title)):
         return bool(catalog.title) or not item.id
-    stands_alone = columns.table.unit != "entry" and len(columns.table.header) > 2 and columns.filled_in(row) <= 1
-    if not item.id and not stands_alone:
+    stands_alone = bool(columns.table.separator or columns.table.unit == "row") and columns.filled_in(row) == 1
+    if not item.id and not (stands_alone and len(catalog.columns()) > 2):
         raise columns.error(row, f"the '{catalog.id}' cell is empty. Fill it, or set `id: null` to have ids made.")
     return not item.id or (bool(catalog.title) and stands_alone and " " in item.id)
 
