@@ -162,6 +162,8 @@ def test_a_proposed_line_gives_its_column_a_role(tmp_path):
         ("initial_price,final_price,currency", ["10,8,USD", "10,,EUR", "0,7,USD"], ["8 USD", "10 EUR", "7 USD"]),
         ("Price,Selling price", ["4,19", "5,"], ["19", ""]),
         ("Price excl. VAT,Price incl. VAT", ["10,12"], ["12"]),
+        ("Price in,Price out", ["4,19"], ["19"]),
+        ("Cena (zł)", ["500"], ["500"]),
         ("MSRP,Price (EUR)", ["30,25"], ["25 EUR"]),
         ("Price,Sale price,Sale ends", ["10,6,2001-01-05", "10,6,2999-01-05", "10,6,"], ["10", "6", "6"]),
     ],

@@ -30,6 +30,7 @@ def with_column(header, *cells):
         ("Published", ["x", ""], "0"),
         ("Published", ["1999", "2020-05-01", ""], "012"),
         ("isActive", ["1.0", "0.0", ""], "02"),
+        ("Available", ["true", "false"], "0"),
         ("Hidden", ["TRUE", "FALSE", ""], "12"),
         ("deleted_at", ["2024-01-02 10:00", "NULL"], "1"),
         ("Stock", ["3", "0", "-2", "10+", "", "0.00"], "034"),

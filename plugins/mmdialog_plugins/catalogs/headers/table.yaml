@@ -41,7 +41,8 @@ sale price: [sale price, discount price, discounted price, special price, offer 
   aktionspreis, sonderpreis, prix promo, prix soldé, prix réduit, prix remisé, precio oferta, precio rebajado,
   precio con descuento, prezzo scontato, prezzo offerta, preço promocional, aanbiedingsprijs, actieprijs, reapris,
   cena promocyjna, akční cena, цена со скидкой, акционная цена, indirimli fiyat, 促销价, 折扣价, 特价, 优惠价, セール価格, 特価, 할인가]
-selling price: [selling price, sell price, sales price, final price, current price, our price, shop price, store price,
+selling price: [price out, utpris, selling price,
+  sell price, sales price, final price, current price, our price, shop price, store price,
   web price, online price, customer price, consumer price, public price, shelf price, gross price, price incl vat,
   price inc vat, price including vat, price with vat, price incl tax, price inc tax, price including tax, price with tax,
   price tax included, price tax incl, verkaufspreis, vk, vk preis, vk brutto, verkaufspreis brutto, bruttopreis,
@@ -142,5 +143,5 @@ private: [cost, buy, buying, purchase, wholesale, trade, dealer, supplier, vendo
   inkoopprijs, leverancier, zakupu, закупочная, закупки, оптовая, поставщик, alış, maliyet, 进价, 成本, 成本价, 供应商, 仕入価格, 原価]
 # These leave a header's meaning as it is.
 filler: [all, main, master, primary, secondary, root, parent, sub, sous, alt, level, l, path, tree, list, file, filename, src, html,
-  text, value, specs, attributes, available, is, of, the, de, du, des, del, di, do, la, x, y, z, yyyy, mm, dd, cm, m, inch,
-  inches, g, kg, lb, lbs, oz, ml, gb, w, in]
+  text, value, specs, attributes, is, of, the, de, du, des, del, di, do, la, x, y, z, yyyy, mm, dd, cm, m, inch,
+  inches, g, kg, lb, lbs, oz, ml, gb, w, in, en, fr, es, it, nl, ru, english, euro, kr, zł, kč, rs, tl, руб, грн, 元, 円]

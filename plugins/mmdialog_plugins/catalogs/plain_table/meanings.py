@@ -58,6 +58,7 @@ class Meanings:
             return ""
         words = words_of(_LEGEND.sub("", header))
         unprefixed = [word for word in words if self._phrases.get(word) != "product"]
+        # Alone, "Available" is about stock. In "Available sizes" it adds nothing.
         telling = [word for word in words if self._phrases.get(word) not in _IGNORED and word != "available"]
         for phrase in (words, unprefixed, telling):
             if (meaning := self._of_phrase(phrase)) and meaning not in ("filler", "part", "currency code"):
