@@ -2,8 +2,11 @@
 
 from mmdialog.assistant.assistant import Assistant, Reply, ScoredItem
 from mmdialog.assistant.attention import attention_of
+from mmdialog.assistant.catalog_words import CatalogWords, is_english, nearest_spellings
+from mmdialog.assistant.facets import Facets
 from mmdialog.assistant.loading import load
-from mmdialog.assistant.steps import Index, Parser, Resources, Retriever, Writer
+from mmdialog.assistant.selecting import SearchResult
+from mmdialog.assistant.steps import Index, Parser, Resources, Retriever, Writer, part_of, with_prefix
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.decoders import (
     Curve,
@@ -36,12 +39,13 @@ from mmdialog.core.recipe import (
     ModelOptions,
     Phase,
     Recipe,
+    RetrieverOptions,
     ScoreOptions,
     TrainOptions,
 )
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
-from mmdialog.core.request import Filters, Request
+from mmdialog.core.request import CATEGORY, PRICE, SALE, STOCK, Filters, Order, Request
 from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, SearchMetric, Statistics, TextMetric, Tokens
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
@@ -51,15 +55,20 @@ from mmdialog.experiments.evaluating import Outcome, evaluate
 from mmdialog.experiments.indexing import swap_catalog
 from mmdialog.experiments.job import build
 from mmdialog.experiments.running import run
-from mmdialog.model.devices import pick_device
+from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.extractors import ExtractorFile, extract_streams
 from mmdialog.scoring.scorer import Scoring
 
 __all__ = [
+    "CATEGORY",
+    "PRICE",
+    "SALE",
+    "STOCK",
     "Assistant",
     "AssistantOptions",
     "CatalogFormat",
+    "CatalogWords",
     "Context",
     "Corpus",
     "Curve",
@@ -74,6 +83,7 @@ __all__ = [
     "Example",
     "Extractor",
     "ExtractorFile",
+    "Facets",
     "Filters",
     "Findings",
     "Fusion",
@@ -90,6 +100,7 @@ __all__ = [
     "ModelOptions",
     "NBestLists",
     "Options",
+    "Order",
     "Outcome",
     "Parser",
     "Phase",
@@ -104,6 +115,7 @@ __all__ = [
     "Reranker",
     "Resources",
     "Retriever",
+    "RetrieverOptions",
     "Rows",
     "Sale",
     "ScoreOptions",
@@ -111,6 +123,7 @@ __all__ = [
     "Scoring",
     "ScoringProtocol",
     "SearchMetric",
+    "SearchResult",
     "SectionOptions",
     "Setup",
     "Split",
@@ -134,10 +147,15 @@ __all__ = [
     "extract_streams",
     "first_problem",
     "hookimpl",
+    "is_english",
     "load",
     "load_recipe",
     "load_registry",
+    "nearest_spellings",
+    "part_of",
     "pick_device",
+    "pick_precision",
     "run",
     "swap_catalog",
+    "with_prefix",
 ]

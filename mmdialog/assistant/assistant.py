@@ -3,13 +3,15 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
+import torch
 from pydantic import ValidationError
 
 from mmdialog.assistant.clips import ClipReader
-from mmdialog.assistant.search import CatalogSearch, Found
+from mmdialog.assistant.search import CatalogSearch
+from mmdialog.assistant.selecting import Found
 from mmdialog.assistant.steps import Parser, Resources, Writer
 from mmdialog.assistant.trained_model import Query, TrainedModel
 from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
@@ -46,10 +48,12 @@ class Reply:
     """The decoder's own list, best first, before any reranking. Empty where a writer did not use the decoder."""
     request: Request = field(default_factory=Request, repr=False)
     """What was understood."""
+    suggestions: list[str] = field(default_factory=list, repr=False)
+    """A few messages that the user might send next."""
 
     def as_data(self) -> dict[str, Any]:
         items = [{key: value for key, value in asdict(item).items() if value != ""} for item in self.items]
-        return {"text": self.text, "items": items}
+        return {"text": self.text, "items": items} | ({"suggestions": self.suggestions} if self.suggestions else {})
 
 
 class TestReply(NamedTuple):
@@ -97,16 +101,21 @@ class Assistant:
         steps: AssistantOptions | None = None,
         registry: Registry | None = None,
         assets: Mapping[str, Any] | None = None,
+        device: str | torch.device = "cpu",
     ) -> None:
-        """`steps` is a recipe's `assistant`. The registry and the assets default to the model's."""
+        """`steps` is a recipe's `assistant`. The registry and the assets default to the model's.
+
+        `device` is where the steps put pretrained models of their own.
+        """
         self.model, self.catalog, self.options, self.reranker, self._clips = model, catalog, options, reranker, clips
         self._trained = TrainedModel(model, options, reranker) if model else None
         self._sources = list(model.sources()) if model else []
         registry = registry or (model.registry if model else load_registry())
         assets = _Assets(assets or (model.assets if model else {}))
-        resources = Resources(registry, catalog, options, assets, self._trained)
         steps = with_default_steps(steps or AssistantOptions(), model.options if model else None, registry)
         assert steps.parser and steps.writer
+        faq = {each.question: each.answer for each in steps.faq}
+        resources = Resources(registry, catalog, options, assets, self._trained, faq, torch.device(device))
         self.parser: Parser = resources.build(steps.parser)
         self.search = CatalogSearch(resources.build(steps.retriever)) if steps.retriever else None
         self.writer: Writer = resources.build(steps.writer)
@@ -156,16 +165,21 @@ class Assistant:
         queries = self._understand(examples)
         if candidates is not None:
             return self._by_protocol(queries, candidates)
-        return self._write(queries, self._find(queries, self.options.items))
+        return self._write(self._searched(queries, self.options.items))
 
     def test(self, examples: Sequence[Example], candidates: Sequence[Sequence[str]], depth: int) -> list[TestReply]:
         """Both kinds of answer, and the first `depth` products of the search, from one reading of each dialog."""
         queries = self._understand(examples)
-        scored, found = self._by_protocol(queries, candidates), self._find(queries, depth)
-        served = self._write(queries, [each[: self.options.items] for each in found])
+        scored, queries = self._by_protocol(queries, candidates), self._searched(queries, depth)
+        served, found = self._write(queries), [query.result.found for query in queries]
         if not self.model:
             scored = [Reply(words.text, ranked.items) for words, ranked in zip(served, scored, strict=True)]
         return list(map(TestReply, served, ([product.id for product, _ in each] for each in found), scored))
+
+    def find(self, examples: Sequence[Example], count: int) -> list[list[str]]:
+        """The ids that the search alone finds for each example."""
+        queries = self._searched(self._understand(examples), count)
+        return [[product.id for product, _ in query.result.found] for query in queries]
 
     def log_probs(self, examples: Sequence[Example]) -> list[float]:
         """The log-probability of each example's target text."""
@@ -183,30 +197,29 @@ class Assistant:
             self._trained.begin(examples)
         return [Query(example, self.parser.parse(example), row) for row, example in enumerate(examples)]
 
-    def _find(self, queries: Sequence[Query], count: int) -> list[Found]:
-        found = self.search.find(queries, count) if self.search else [[] for _ in queries]
-        for query, products in zip(queries, found, strict=True):
-            if sign := {"cheapest": 1, "dearest": -1}.get(query.request.order):
-                shown = slice(self.options.items)
-                products[shown] = sorted(
-                    products[shown], key=lambda p: (p[0].amount is None, sign * (p[0].amount or 0))
-                )
-        return found
+    def _searched(self, queries: list[Query], count: int) -> list[Query]:
+        if not self.search:
+            return queries
+        results = self.search.find(queries, count)
+        return [replace(query, result=result) for query, result in zip(queries, results, strict=True)]
 
-    def _write(self, queries: Sequence[Query], found: Sequence[Found]) -> list[Reply]:
-        texts = self.writer.write(queries, [[product for product, _ in each] for each in found])
+    def _write(self, queries: Sequence[Query]) -> list[Reply]:
+        found = [query.result.found[: self.options.items] for query in queries]
+        products = [[product for product, _ in each] for each in found]
+        texts = self.writer.write(queries, products)
         if isinstance(texts, str) or len(texts) != len(queries):
             raise UserError("assistant.writer: `write` must return a list, with a text for each query.")
-        return list(map(self._reply, queries, texts, found))
+        return list(map(self._reply, queries, texts, found, map(self.writer.suggest, queries, products)))
 
     def _by_protocol(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[Reply]:
         texts = [each.text for each in self._trained.decode(queries)] if self._trained else [""] * len(queries)
         ranked = self.search.rank(queries, candidates) if self.search else [[] for _ in queries]
         return list(map(self._reply, queries, texts, ranked))
 
-    def _reply(self, query: Query, text: str, found: Found) -> Reply:
+    def _reply(self, query: Query, text: str, found: Found, suggestions: Sequence[str] = ()) -> Reply:
         items = [ScoredItem(item.id, score, item.title, item.price, item.link) for item, score in found]
-        return Reply(text, items, self._trained.hypotheses(query) if self._trained else [], query.request)
+        hypotheses = self._trained.hypotheses(query) if self._trained else []
+        return Reply(text, items, hypotheses, query.request, list(suggestions))
 
     def _check(self, example: Example) -> None:
         name = f"Dialog {example.dialog_id}" if example.dialog_id else "The dialog"

@@ -61,7 +61,10 @@ def open_assistant(
         steps=recipe.assistant,
         registry=registry,
         assets=None if model else run.assets(),
+        device=pick_device(recipe.train.device),
     )
+    if assistant.search:
+        assistant.search.earlier = run.index_file
     if assistant.search and (not store or _offers_catalog_of(store, run)) and run.index_file.exists():
         with as_damage_to(run.index_file):
             assistant.search.restore(run.index_file, run.weights_digest())

@@ -6,19 +6,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from mmdialog.assistant.filters import FilterMasks
-from mmdialog.assistant.steps import Index, Retriever
+from mmdialog.assistant.selecting import Found, SearchResult, select
+from mmdialog.assistant.steps import Index, Retriever, part_of, with_prefix
 from mmdialog.assistant.trained_model import Query
-from mmdialog.core.dialog import Item
 from mmdialog.core.errors import UserError
-from mmdialog.core.request import Filters
 from mmdialog.data.cache import digest
 from mmdialog.data.examples import batched
 from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.runs.migrations import index_origin
 
-Found = list[tuple[Item, float]]
-"""Products with their scores, best first."""
 _SCORES_AT_ONCE = 2**24
 _NO_MATCH = -1e9
 """A candidate is always ranked, and JSON has no infinity."""
@@ -27,34 +23,46 @@ _NO_MATCH = -1e9
 class CatalogSearch:
     def __init__(self, retriever: Retriever) -> None:
         self.retriever, self.catalog = retriever, retriever.catalog
-        self._masks = FilterMasks(self.catalog)
+        self._lookups = {"@words": retriever.resources.words, "@facets": retriever.resources.facets}
         self._index: Index | None = None
         self._stamp: object = None
+        self.earlier: Path | None = None
+        """A saved index of another catalog, of which a part may still hold."""
 
-    def index(self) -> Index:
+    def index(self, scratch: Path | None = None) -> Index:
         """The retriever's index, which is made on first use and again when it has gone stale."""
         if (stamp := self.retriever.index_stamp()) != self._stamp or self._index is None:
-            self._index, self._stamp = self.retriever.index(), stamp
+            earlier = load_tensors(self.earlier)[0] if self.earlier and self.earlier.exists() else {}
+            self._index, self._stamp = self.retriever.update(earlier, scratch), stamp
         return self._index
 
     def save(self, file: Path, weights_digest: str) -> None:
-        save_tensors(file, self.index(), self._origin(weights_digest))
+        tensors = dict(self.index())
+        for name, lookup in self._lookups.items():
+            tensors |= with_prefix(name, {key: torch.from_numpy(each) for key, each in lookup.arrays.items()})
+        save_tensors(file, tensors, self._origin(weights_digest))
 
     def restore(self, file: Path, weights_digest: str) -> None:
-        """Take up what `save` wrote, unless another retriever, other weights or another catalog made it."""
-        index, saved = load_tensors(file)
-        if index_origin(saved, index, weights_digest) == self._origin(weights_digest):
+        """Take up what `save` wrote. An index that another retriever or other weights made is passed over."""
+        tensors, saved = load_tensors(file)
+        index = {name: each for name, each in tensors.items() if not name.startswith("@")}
+        origin = index_origin(saved, index, weights_digest)
+        if origin == self._origin(weights_digest):
             self._index, self._stamp = index, self.retriever.index_stamp()
+        for name, lookup in self._lookups.items():
+            if origin["products"] == str(len(self.catalog)) and (arrays := part_of(tensors, name)):
+                lookup.arrays = {key: each.numpy() for key, each in arrays.items()}
 
-    def find(self, queries: Sequence[Query], count: int) -> list[Found]:
-        """For each request that wants products, the best that pass its filters and have not been shown yet."""
-        found: dict[int, Found] = {}
+    def find(self, queries: Sequence[Query], count: int) -> list[SearchResult]:
+        """For each request that wants products, the best that pass its filters."""
+        results, facets = {}, self.retriever.resources.facets
         for query, scores in self._catalog_scores([each for each in queries if each.request.wants_products]):
-            shown = (self.catalog.row_of(each) for turn in query.example.turns for each in turn.items)
-            excluded = {row for row in shown if row is not None}
-            rows = [row for row in _best_rows(scores, count + len(excluded)) if row not in excluded][:count]
-            found[query.row] = list(zip(map(self.catalog.at, rows), scores[rows].tolist(), strict=True))
-        return [found.get(query.row, []) for query in queries]
+            rows = (self.catalog.row_of(each) for turn in query.example.turns for each in turn.items)
+            shown = [row for row in rows if row is not None]
+            results[query.row] = select(
+                scores.float().numpy(), query.request, shown, facets, count, self.retriever.spreads_variants
+            )
+        return [results.get(query.row, SearchResult()) for query in queries]
 
     def rank(self, queries: Sequence[Query], among: Sequence[Sequence[str]]) -> list[Found]:
         """Each query's candidates, all of them. One that the catalog lacks has no features."""
@@ -63,7 +71,7 @@ class CatalogSearch:
             return [[] for _ in queries]
         if (table := self.retriever.scores_among(queries, list(products.values()))) is None:
             rows = torch.tensor([-1 if (row := self.catalog.row_of(each)) is None else row for each in products])
-            table = torch.stack([each.cpu()[rows] for _, each in self._catalog_scores(queries)])
+            table = torch.stack([each[rows] for _, each in self._catalog_scores(queries)])
             table[:, rows < 0] = _NO_MATCH
         columns = {item_id: column for column, item_id in enumerate(products)}
         # Ties go by id, never by the order given, which may have the right product first.
@@ -79,22 +87,8 @@ class CatalogSearch:
                 raise UserError(
                     f"assistant.retriever: its scores must have the shape (queries, products), here {shape}."
                 )
-            for query, scores in zip(batch, table, strict=True):
-                if (filters := query.request.filters) != Filters():
-                    allowed = torch.from_numpy(self._masks.allowed(filters)).to(scores.device)
-                    scores = scores.where(allowed, -torch.inf)
-                yield query, scores
+            yield from zip(batch, table.detach().cpu(), strict=True)
 
     def _origin(self, weights_digest: str) -> dict[str, str]:
         retriever = digest(self.retriever.options.as_data())
         return {"retriever": retriever, "weights": weights_digest, "products": str(len(self.catalog))}
-
-
-def _best_rows(scores: Tensor, count: int) -> list[int]:
-    """Ties go by the catalog's order, so a longer list starts with the shorter one."""
-    values, rows = (each.tolist() for each in scores.topk(min(count + 1, len(scores))))
-    best = sorted((-value, row) for value, row in zip(values, rows, strict=True) if value > -torch.inf)
-    if len(best) > count and best[-1][0] == best[-2][0]:  # `topk` chose among those that tie for the last place.
-        tied = (scores == values[-1]).nonzero()[:count, 0].tolist()
-        return [*(row for value, row in best if value < best[-1][0]), *tied][:count]
-    return [row for _, row in best[:count]]

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import torch
 
+from mmdialog.assistant.selecting import SearchResult
 from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
 from mmdialog.core.dialog import Example
 from mmdialog.core.encoded import Memory
 from mmdialog.core.request import Request
-from mmdialog.model.devices import DTYPES, memory_advice, pick_precision
+from mmdialog.model.devices import memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.nn.precision import evaluating, inference
+from mmdialog.nn.precision import DTYPES, evaluating, inference
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Query:
     request: Request
     row: int = 0
     """Its place in the batch."""
+    result: SearchResult = field(default_factory=SearchResult)
+    """Empty until the search is done."""
 
 
 class Decoded(NamedTuple):

@@ -136,13 +136,6 @@ def _name_means_type(block: Any) -> Any:
 MetricBlock = Annotated[Metric.Options, BeforeValidator(_name_means_type)]
 
 
-class ScoreOptions(Options):
-    metrics: tuple[MetricBlock, ...] = ()
-    """Metrics to report besides the protocol's."""
-    shuffle: str | None = None
-    """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
-
-
 class ParserOptions(Block):
     kind = "parser"
 
@@ -155,6 +148,24 @@ class WriterOptions(Block):
     kind = "writer"
 
 
+class ScoreOptions(Options):
+    metrics: tuple[MetricBlock, ...] = ()
+    """Metrics to report besides the protocol's."""
+    shuffle: str | None = None
+    """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
+    baseline: RetrieverOptions | None = None
+    """A simpler retriever, whose search is scored beside the assistant's."""
+
+
+class Answered(Options):
+    question: str = Field(min_length=1)
+    answer: str = Field(min_length=1)
+
+
+def _answers_by_question(faq: Any) -> Any:
+    return [{"question": key, "answer": each} for key, each in faq.items()] if isinstance(faq, dict) else faq
+
+
 class AssistantOptions(Options):
     """The three steps of a reply: understand, find, then write."""
 
@@ -164,6 +175,8 @@ class AssistantOptions(Options):
     """Default: the model's ranker, if it has one."""
     writer: WriterOptions | None = None
     """Default: the model's text decoder; with no model, `facts`."""
+    faq: Annotated[tuple[Answered, ...], BeforeValidator(_answers_by_question)] = ()
+    """The shop's own questions and answers: `question: answer`, or a list of `{question, answer}`."""
 
 
 class Recipe(Options):

@@ -1,11 +1,13 @@
 """What a parser understood of a dialog."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 Intent = Literal["search", "more", "product_question", "shop_question", "small_talk"]
 Order = Literal["relevance", "cheapest", "dearest"]
+PRICE, STOCK, SALE, CATEGORY = "price", "stock", "sale", "category"
+"""The fields of a product that are not attributes."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,35 @@ class Filters:
     """For each of these attributes, a product has at least one of the values."""
     unwanted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     categories: tuple[str, ...] = ()
-    """A product is in at least one of them, at any level."""
+    """A product is in at least one of them, at any level. It is in "men > jackets" if it is in both."""
     unwanted_categories: tuple[str, ...] = ()
+    unwanted_words: tuple[str, ...] = ()
+    """No title has one of these words or phrases."""
+    in_stock: bool = False
+    on_sale: bool = False
+
+    def fields(self) -> list[str]:
+        """The fields that a product must state in order to pass."""
+        asked = {
+            PRICE: self.min_price is not None or self.max_price is not None,
+            STOCK: self.in_stock,
+            SALE: self.on_sale,
+            **self.wanted,
+            CATEGORY: self.categories or self.wanted.get(CATEGORY),
+        }
+        return [name.lower() for name, is_asked in asked.items() if is_asked]
+
+    def without(self, fields: Collection[str]) -> Self:
+        """These filters, less what they ask of those fields. What is unwanted stays so."""
+        return replace(
+            self,
+            min_price=None if PRICE in fields else self.min_price,
+            max_price=None if PRICE in fields else self.max_price,
+            wanted={key: values for key, values in self.wanted.items() if key.lower() not in fields},
+            categories=() if CATEGORY in fields else self.categories,
+            in_stock=self.in_stock and STOCK not in fields,
+            on_sale=self.on_sale and SALE not in fields,
+        )
 
 
 @dataclass(frozen=True)
@@ -30,15 +59,22 @@ class Request:
     intent: Intent = "search"
     """Only `search` and `more` get products."""
     text: str = ""
-    """The words to search for."""
+    """The words to search for. In a question, those that name no topic."""
     photos: tuple[str, ...] = ()
     filters: Filters = field(default_factory=Filters)
+    """In a question such as "is it wool?", the values that it asks about."""
     order: Order = "relevance"
-    """Of the products that a search returns."""
+    """Of the products that match well."""
     points_at: tuple[str, ...] = ()
     """Ids of the shown products that the user means, as by "the second one"."""
     topics: tuple[str, ...] = ()
-    """The attributes or the `price` that a question is about; for small talk, `greeting`, `thanks` or `farewell`."""
+    """The fields that a question is about, a question of `assistant.faq`, or a kind of small talk."""
+    filters_suffice: bool = False
+    """The filters say all that the text does, so every product that passes them is a match."""
+    may_repeat: bool = False
+    """Products that the dialog has shown may be shown again."""
+    takes_nearest: bool = False
+    """If nothing passes the filters, the user wants to see what comes nearest."""
 
     @property
     def wants_products(self) -> bool:

@@ -26,6 +26,7 @@ from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
 from mmdialog.data.records import key_hash, save_array
 from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
 from mmdialog.data.vocabulary import Transcript, search_terms
+from mmdialog.data.words import located_spellings, plain_characters, singular, spellings, word_keys
 
 __all__ = [
     "PHOTO_SUFFIXES",
@@ -43,12 +44,14 @@ __all__ = [
     "json_records",
     "key_hash",
     "last_user_turns",
+    "located_spellings",
     "next_reply",
     "ngram_counts",
     "normalise_label",
     "open_photo",
     "parse_overrides",
     "photos_by_stem",
+    "plain_characters",
     "progress",
     "question_of",
     "read_catalog",
@@ -60,10 +63,13 @@ __all__ = [
     "replacing",
     "save_array",
     "search_terms",
+    "singular",
     "sole_writer",
+    "spellings",
     "stamp",
     "text_encoding",
     "tidy",
+    "word_keys",
     "write_json",
     "write_text",
 ]

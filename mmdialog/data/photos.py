@@ -24,9 +24,11 @@ _FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF"]
 register_heif_opener()
 
 
-def open_photo(file: str | Path, size: int) -> Image.Image:
-    """The whole photo, upright and in RGB, centred on a white square of `size` pixels."""
+def open_photo(file: str | Path, size: int, stretched: bool = False) -> Image.Image:
+    """The whole photo, upright and in RGB, centred on a white square of `size` pixels or `stretched` to fill it."""
     photo = _decoded(file, size)
+    if stretched:
+        return photo.resize((size, size))
     scale = size / max(photo.size)
     width, height = (max(1, round(side * scale)) for side in photo.size)
     square = Image.new("RGB", (size, size), "white")

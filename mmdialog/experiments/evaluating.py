@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Self, TypeVar
 
 from mmdialog.assistant.assistant import Assistant, TestReply
 from mmdialog.assistant.loading import open_assistant, saved_recipe
+from mmdialog.assistant.search import CatalogSearch
 from mmdialog.core.dialog import Example
 from mmdialog.core.files import read_json, write_json
 from mmdialog.core.findings import Findings
@@ -20,6 +22,7 @@ from mmdialog.core.progress import progress
 from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import digest
+from mmdialog.data.examples import batched
 from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.experiments.controls import shuffled
 from mmdialog.experiments.cuts import count_cuts_in_store
@@ -95,7 +98,8 @@ def score_test_split(
     timing = {**timing, "replies_per_second": len(replies) / (time.perf_counter() - started)}
 
     def record() -> Results:
-        results = _score(job, examples, candidates, replies)
+        results = _score(job, examples, candidates, replies, _baseline_searches(job, assistant, asked))
+        results.baseline_name = recipe.test.baseline.type if recipe.test.baseline and results.baseline else ""
         results.timing, results.notes = timing, _notes(job, run)
         results.warnings = results.warnings if recipe.model else []  # They are about training.
         if recipe.reranker:
@@ -159,9 +163,25 @@ def _grades(job: Job, example: Example) -> dict[str, float]:
     return example.target.grades() if is_asked and job.recipe.searches and len(job.store.catalog) else {}
 
 
-def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]], replies: list[TestReply]) -> Results:
+def _baseline_searches(job: Job, assistant: Assistant, examples: Sequence[Example]) -> list[list[str] | None]:
+    """What `test.baseline` finds for the same requests."""
+    if not (job.recipe.test.baseline and assistant.search and examples):
+        return [None] * len(examples)
+    simpler = copy(assistant)
+    simpler.search = CatalogSearch(assistant.search.retriever.resources.build(job.recipe.test.baseline))
+    batches = batched(examples, job.recipe.decode.batch_size)
+    return [found for batch in batches for found in simpler.find(batch, job.scoring.search_depth)]
+
+
+def _score(
+    job: Job,
+    examples: list[Example],
+    candidates: Sequence[Sequence[str]],
+    replies: list[TestReply],
+    baseline: list[list[str] | None],
+) -> Results:
     texts, rankings, searches = [], [], []
-    for example, ids, (_, found, reply) in zip(examples, candidates, replies, strict=True):
+    for example, ids, (_, found, reply), simpler in zip(examples, candidates, replies, baseline, strict=True):
         assert example.target
         case = example.dialog_id, example.target.tag
         if job.recipe.scores_texts and (references := references_of(example)):
@@ -169,7 +189,7 @@ def _score(job: Job, examples: list[Example], candidates: Sequence[Sequence[str]
         if scores := {item.id: item.score for item in reply.items}:
             rankings.append(RankingCase(*case, [example.product(each) for each in ids], [scores[each] for each in ids]))
         if grades := _grades(job, example):
-            searches.append(SearchCase(*case, grades, found))
+            searches.append(SearchCase(*case, grades, found, simpler))
     priors = TrainingPriors(job.store.examples("train").at_most(_EXAMPLES_BEHIND_FLOORS))
     return score_cases(texts, rankings, job.scoring, priors, job.recipe.reranker is not None, searches)
 

@@ -12,7 +12,7 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
-from mmdialog.data.cache import build_whole
+from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
 from mmdialog.runs.claiming import writing
 from mmdialog.runs.folder import RunFolder
@@ -21,10 +21,16 @@ from mmdialog.runs.withdrawing import drop_outdated_prompts, remove_earlier_cata
 
 def save_index(search: CatalogSearch, run: RunFolder, processes: ProcessGroup) -> None:
     """Of the catalog on offer. `search` is over the recipe's, which is another after a swap."""
-    if swap := run.latest_swap():
-        processes.on_main(lambda: _index(search, RunFolder(swap).catalog_folder, run.index_file, run))
+    swap = run.latest_swap()
+    if swap or not search.retriever.resources.model:
+        # From the run's own copies of the photos, so that a later swap knows them again.
+        processes.on_main(
+            lambda: _index(search, (RunFolder(swap) if swap else run).catalog_folder, run.index_file, run)
+        )
+        processes.on_main(lambda: discard(run.indexing_folder))
     else:
         processes.on_main(lambda: search.save(run.index_file, run.weights_digest()))
+    if not swap:
         search.restore(run.index_file, run.weights_digest())
 
 
@@ -51,10 +57,14 @@ def swap_catalog(
         folder.swaps_folder.mkdir(exist_ok=True)
         build_whole(folder.swaps_folder / str(int(latest.name) + 1 if latest else 1), build)
         remove_earlier_catalogs(folder)
+        discard(folder.indexing_folder)
         return Catalog(folder.catalog_folder)
 
 
 def _index(search: CatalogSearch, catalog_folder: Path, index_file: Path, run: RunFolder) -> None:
     """Index a catalog with a retriever like that of `search`."""
     resources = replace(search.retriever.resources, catalog=Catalog(catalog_folder))
-    CatalogSearch(resources.build(search.retriever.options)).save(index_file, run.weights_digest())
+    new = CatalogSearch(resources.build(search.retriever.options))
+    new.earlier = search.earlier
+    new.index(run.indexing_folder)
+    new.save(index_file, run.weights_digest())

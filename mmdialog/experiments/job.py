@@ -38,8 +38,13 @@ class Job:
     def checked_model(self) -> DialogModel | None:
         """A new model, if the recipe has one. A step that does not suit it is refused now, and not after training."""
         model = self.new_model() if self.recipe.model else None
-        Assistant(model, self.store.catalog, self.recipe.decode, steps=self.recipe.assistant, registry=self.registry)
+        self.assistant(model)
         return model
+
+    def assistant(self, model: DialogModel | None) -> Assistant:
+        return Assistant(
+            model, self.store.catalog, self.recipe.decode, steps=self.recipe.assistant, registry=self.registry
+        )
 
     def new_model(self, assets: dict[str, Any] | None = None) -> DialogModel:
         """The recipe's model at its seeded starting point, with its caches filled."""

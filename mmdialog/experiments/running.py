@@ -7,12 +7,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
-from mmdialog.assistant.assistant import with_default_steps
 from mmdialog.assistant.example_prompts import save_example_prompts
 from mmdialog.assistant.loading import open_assistant, open_log_probs
-from mmdialog.assistant.steps import Retriever
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import write_json
@@ -108,8 +105,8 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: b
     )
     if is_new:
         assets = model.assets if model else {}
-        if retriever := with_default_steps(job.recipe.assistant, job.recipe.model, job.registry).retriever:
-            assets |= cast(type[Retriever], job.registry.find("retriever", retriever.type)).fit(job.store)
+        if search := job.assistant(model).search:
+            assets |= search.retriever.fit(job.store)
         write_json(folder.assets_file, assets)
         save_example_prompts(() if is_swapped else job.store.dialogs("valid" if model else "test"), folder)
         folder.index_file.unlink(missing_ok=True)

@@ -15,7 +15,6 @@ from mmdialog.core.decoders import Precision
 from mmdialog.core.errors import UserError
 
 logger = logging.getLogger(__name__)
-DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _SMALL_MODEL = 1_000_000
 """Below about this many parameters, a CPU spends more on casting to bf16 than it saves."""
 

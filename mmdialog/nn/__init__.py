@@ -4,10 +4,10 @@ from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions, create_timm_model
 from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
-from mmdialog.nn.hub import hub_is_reachable
+from mmdialog.nn.hub import hub_is_reachable, hub_revision, model_folder, quiet_transformers
 from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
-from mmdialog.nn.precision import inference
+from mmdialog.nn.precision import DTYPES, inference
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
@@ -15,6 +15,7 @@ from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
 
 __all__ = [
+    "DTYPES",
     "END",
     "PAD",
     "START",
@@ -43,11 +44,14 @@ __all__ = [
     "extra_rows",
     "groups_by_length",
     "hub_is_reachable",
+    "hub_revision",
     "inference",
     "load_tensors",
     "make_rnn",
     "masked_softmax",
+    "model_folder",
     "pad_ids",
+    "quiet_transformers",
     "run_rnn",
     "save_tensors",
 ]

@@ -1,9 +1,16 @@
-"""Keeps the Hugging Face hub's client from waiting for a network that is not there, or from using one."""
+"""Gets pretrained models from the Hugging Face hub, without waiting for a network that is not there."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from mmdialog.core.errors import UserError
 
 _PATIENCE_SECONDS = 10
+_MODEL_FILES = ["*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
 
 
 def hub_is_reachable(repository: str) -> bool:
@@ -29,3 +36,48 @@ def hub_offline(offline: bool = True) -> Iterator[None]:
         yield
     finally:
         constants.HF_HUB_OFFLINE = before
+
+
+def hub_revision(repository: str) -> str | None:
+    """The model's latest commit: on the hub, or failing that in the cache. None for a folder or an unknown name."""
+    from huggingface_hub import hf_hub_download
+
+    with suppress(OSError, ValueError):
+        if not Path(repository).is_dir():
+            is_offline = not hub_is_reachable(repository)
+            return Path(hf_hub_download(repository, "config.json", local_files_only=is_offline)).parent.name
+    return None
+
+
+def model_folder(repository: str, revision: str | None) -> Path:
+    """A pretrained model's files. They are downloaded only if the cache lacks them."""
+    from huggingface_hub import snapshot_download
+
+    if Path(repository).is_dir():
+        return Path(repository)
+    fetch = partial(snapshot_download, repository, revision=revision, allow_patterns=_MODEL_FILES)
+    with suppress(OSError, ValueError):
+        if (folder := Path(fetch(local_files_only=True))).joinpath("model.safetensors").exists():
+            return folder
+    with suppress(OSError, ValueError):
+        if hub_is_reachable(repository):
+            return Path(fetch())
+    raise UserError(
+        f"The model '{repository}' is not a folder, is not cached, and could not be downloaded.\n"
+        "Check the name and the free disk space, and connect to huggingface.co once."
+    )
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Without its warnings about configurations, and its bar for loading weights."""
+    logging: Any = import_module("transformers.utils.logging")
+    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if has_bars:
+            logging.enable_progress_bar()

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import nn
 
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
 
 @contextmanager
 def inference(device: torch.device, dtype: torch.dtype = torch.float32) -> Iterator[None]:

@@ -44,7 +44,7 @@ def _digest(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str:
     hashed = hashlib.sha256(json.dumps(metadata, sort_keys=True).encode())
     for name, tensor in sorted(tensors.items()):
         hashed.update(f"{name} {tensor.dtype} {list(tensor.shape)}".encode())
-        hashed.update(tensor.flatten().view(torch.uint8).numpy().data)
+        hashed.update(tensor.flatten().view(torch.uint8).numpy().data if tensor.numel() else b"")
     return hashed.hexdigest()
 
 

@@ -31,6 +31,8 @@ def score_tables(results: Results) -> list[TextTable]:
         "floor": results.floors,
         "no reranker": results.without_reranker,
         "its gain (95%)": results.reranker_gain,
+        f"{results.baseline_name} alone": results.baseline,
+        "gain over it (95%)": results.gain_over_baseline,
         "fewer negatives": results.fewer_negatives,
     }
     columns = {title: scores for title, scores in columns.items() if scores}

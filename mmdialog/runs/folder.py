@@ -74,6 +74,8 @@ class RunFolder:
         self.home = home or path
         """For a continuation, the folder of the finished run that it will replace."""
         self.swaps_folder = self.home / "swapped_catalogs"
+        self.indexing_folder = self.home / "indexing"
+        """The work done so far on an index that is not yet whole."""
         self.log_file = self.home / "log.txt"
         self.continuation_folder = path / "continuation"
 

@@ -41,6 +41,10 @@ class Results(BaseModel):
     reranker_gain: Intervals = {}
     """Paired 95% intervals of `test` less `without_reranker`."""
     reranker: dict[str, Any] = {}
+    baseline_name: str = ""
+    baseline: Scores = {}
+    """The search scores of the recipe's `test.baseline`."""
+    gain_over_baseline: Intervals = {}
     unavailable: dict[str, str] = {}
     warnings: list[str] = []
     """Which of the model's tasks ended at their floors."""
@@ -72,6 +76,7 @@ class RankingCase(Case):
 class SearchCase(Case):
     grades: Mapping[str, float]
     found: Sequence[str]
+    found_by_baseline: Sequence[str] | None = None
 
 
 def score_cases(
@@ -94,7 +99,8 @@ def score_cases(
         _add_floors(results, texts, scorer, extremes, ([text] * len(texts) for text in priors.constant_replies(scorer)))
         _note_if_at_floor(results, measured, "The replies score no better than one constant reply")
         if reranked:
-            _add_reranker_gain(results, texts, measured, scorer.statistics([case.unreranked for case in texts]))
+            before = scorer.statistics([case.unreranked for case in texts])
+            results.without_reranker, results.reranker_gain = reduce(before), _paired_gain(texts, measured, before)
     if full:
         measured = scoring.of_rankings(len(full)).statistics([case.scores for case in full])
         _add_scores(results, full, measured)
@@ -108,6 +114,9 @@ def score_cases(
         searching = scoring.of_searches([case.grades for case in searches])
         measured = searching.statistics([case.found for case in searches])
         _add_scores(results, searches, measured)
+        if searches[0].found_by_baseline is not None:
+            simpler = searching.statistics([case.found_by_baseline for case in searches])
+            results.baseline, results.gain_over_baseline = reduce(simpler), _paired_gain(searches, measured, simpler)
         ideal = [sorted(case.grades, key=case.grades.__getitem__, reverse=True) for case in searches]
         popular = [item_id for item_id, _ in priors.shown.most_common(scoring.search_depth)]
         _add_floors(results, searches, searching, (ideal, [[]] * len(searches)), [[popular] * len(searches)])
@@ -179,13 +188,12 @@ def _note_if_at_floor(results: Results, measured: Measured, finding: str) -> Non
         )
 
 
-def _add_reranker_gain(results: Results, cases: Sequence[Case], after: Measured, before: Measured) -> None:
+def _paired_gain(cases: Sequence[Case], after: Measured, before: Measured) -> Intervals:
     def gain(rows: Rows) -> Scores:
         old = reduce(_repeatable(before), rows)
         return {name: value - old[name] for name, value in reduce(_repeatable(after), rows).items()}
 
-    results.without_reranker = reduce(before)
-    results.reranker_gain = bootstrap(gain, [case.dialog_id for case in cases])
+    return bootstrap(gain, [case.dialog_id for case in cases])
 
 
 def _repeatable(measured: Measured) -> Measured:

@@ -41,8 +41,9 @@ def check_step(options: Any, resources: Resources, samples: Samples) -> None:
     if resources.model:
         resources.model.begin([query.example for query in queries])
     if options.kind == "retriever":
-        fitted: Any = resources.registry.find(options.kind, options.type)
-        _check_retriever(options, replace(resources, assets=fitted.fit(samples)), queries, samples.folder)
+        _check_retriever(
+            options, replace(resources, assets=resources.build(options).fit(samples)), queries, samples.folder
+        )
     else:
         {"parser": _check_parser, "writer": _check_writer}[options.kind](resources.build(options), queries)
 

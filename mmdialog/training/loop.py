@@ -18,8 +18,9 @@ from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
 from mmdialog.data.examples import Examples
 from mmdialog.model.allocator import reusing_memory
-from mmdialog.model.devices import DTYPES, pick_device, pick_precision
+from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.nn.precision import DTYPES
 from mmdialog.nn.tensors import save_tensors, weights_of
 from mmdialog.runs.checkpoint import EpochRecord, TrainingState, load_checkpoint, random_state, save_checkpoint
 from mmdialog.runs.folder import RunFolder

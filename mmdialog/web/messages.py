@@ -57,6 +57,8 @@ class Answer(BaseModel):
     id: str
     text: str
     items: list[ScoredItem]
+    suggestions: list[str] = []
+    """A few messages that the user might send next."""
 
 
 class Problem(BaseModel):

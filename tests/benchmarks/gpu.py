@@ -15,7 +15,8 @@ from torch.testing import assert_close
 
 import mmdialog
 from mmdialog.core.recipe_loading import load_recipe
-from mmdialog.model.devices import DTYPES, pick_precision
+from mmdialog.model.devices import pick_precision
+from mmdialog.nn import DTYPES
 from mmdialog.nn.precision import full_fp32
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import avsd_shaped, mmd_shaped

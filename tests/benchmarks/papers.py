@@ -8,7 +8,8 @@ import click
 import mmdialog
 from mmdialog.assistant.loading import open_assistant
 from mmdialog.experiments.evaluating import answer_all
-from mmdialog.model.devices import DTYPES, pick_device, pick_precision
+from mmdialog.model.devices import pick_device, pick_precision
+from mmdialog.nn import DTYPES
 from mmdialog.runs.folder import RunFolder
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import NARROW_UMD, avsd_with_streams, mmd_shaped

@@ -1,24 +1,22 @@
 """Gets a model from the hub, from a folder, or from a run's assets."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
-from logging import ERROR
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from mmdialog import Setup, UserError
-from mmdialog.nn import hub_is_reachable
+from mmdialog.nn import hub_is_reachable, quiet_transformers
 
 
 def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
     """The transformers model, and the asset that holds its configuration and tokenizer."""
     if not (find_spec("transformers") and find_spec("peft")):
         raise UserError(f'{setup.place}: this needs transformers. In the project\'s folder, run: pip install ".[lm]"')
-    with _quietly():
+    with quiet_transformers():
         model, description = _fetch(name, f"{setup.place}.model") if setup.pretrained else (None, {})
         saved = setup.asset(setup.place, lambda corpus: description)
         return model or _without_weights(saved["config"]), saved
@@ -90,15 +88,3 @@ def _without_weights(config: dict[str, Any]) -> Any:
 
 def _gist(error: Exception) -> str:
     return str(error).strip().partition("\n")[0][:160].rstrip(".") or type(error).__name__
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    from transformers.utils import logging
-
-    level = logging.get_verbosity()
-    logging.set_verbosity(ERROR)
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)

@@ -13,9 +13,5 @@ class LastTurnParser(Parser):
         type: Literal["last_turn"] = "last_turn"
 
     def parse(self, example: Example) -> Request:
-        return last_turn_request(example)
-
-
-def last_turn_request(example: Example) -> Request:
-    photos = tuple(file for turn in last_user_turns(example) for file in turn.images)
-    return Request(text=question_of(example), photos=photos)
+        photos = tuple(file for turn in last_user_turns(example) for file in turn.images)
+        return Request(text=question_of(example), photos=photos)

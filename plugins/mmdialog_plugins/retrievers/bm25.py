@@ -1,42 +1,17 @@
-"""BM25, with query words weighted by how often they matched the right product in training."""
+"""An inverted index with BM25's scores (Robertson and Zaragoza 2009)."""
 
 import math
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from mmdialog import Example, Item
-from mmdialog.data import key_hash, question_of, search_terms
-
-_SATURATION, _LENGTH_EFFECT = 1.2, 0.75  # BM25's k1 and b.
-_WEIGHT_OF_TITLE, _WEIGHT_OF_DETAILS = 2.0, 0.25
-
-
-def _term_counts(product: Item) -> dict[str, float]:
-    labels = " ".join([*product.taxonomy[-1:], *product.attributes.values(), *product.tags])
-    counts: dict[str, float] = {}
-    for text, weight in (product.title, _WEIGHT_OF_TITLE), (labels, 1.0), (product.details, _WEIGHT_OF_DETAILS):
-        for term in search_terms(text):
-            counts[term] = counts.get(term, 0.0) + weight
-    return counts
-
-
-def fit_term_weights(examples: Iterable[Example]) -> dict[str, float]:
-    """How often a user's word is found in the product that they are then shown. "Red" mostly is; "please" is not."""
-    said: Counter[str] = Counter()
-    found: Counter[str] = Counter()
-    for example in examples:
-        terms = set(search_terms(question_of(example)))
-        said.update(terms)
-        if example.target and example.target.items:
-            found.update(terms & _term_counts(example.product(example.target.items[0])).keys())
-    # A word that nobody has said yet is taken at its face value, 1.
-    return {term: round((found[term] + 1) / (said[term] + 1), 3) for term in sorted(said) if found[term] < said[term]}
+from mmdialog import Index
+from mmdialog.data import key_hash
 
 
 @dataclass(frozen=True)
@@ -49,35 +24,53 @@ class KeywordIndex:
     scores: NDArray[np.float32]
 
     @classmethod
-    def of(cls, products: Iterable[Item]) -> Self:
+    def of(cls, term_counts: Iterable[Mapping[str, float]], k1: float, b: float) -> Self:
         numbers: dict[str, int] = {}
         postings, counts, sizes = array("i"), array("f"), array("i")
-        for product in products:
-            own = _term_counts(product)
+        for own in term_counts:
             postings.extend([numbers.setdefault(term, len(numbers)) for term in own])
             counts.extend(own.values())
             sizes.append(len(own))
-        hashes = np.array([_hash(term) for term in numbers], dtype=np.int64)
+        hashes = np.fromiter(map(_hash, numbers), np.int64, len(numbers))
+        del numbers
         rows, frequency = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), np.asarray(counts)
         holders = np.bincount(postings, minlength=len(hashes))
         lengths = np.bincount(rows, frequency, len(sizes))
-        damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / max(lengths.mean(), 1))
-        # Scaled so that a word which one product alone has is worth about as much in any size of catalog.
-        rarity = np.log1p((len(sizes) - holders + 0.5) / (holders + 0.5)) / math.log1p(len(sizes))
-        scores = rarity[postings] * frequency / (frequency + damping[rows])
+        damping = k1 * (1 - b + b * lengths / max(lengths.mean(), 1))
+        scores = (_rarity(holders, len(sizes))[postings] * frequency / (frequency + damping[rows])).astype(np.float32)
         by_hash, by_term = hashes.argsort(), hashes[postings].argsort(kind="stable")
         starts = np.concatenate([[0], holders[by_hash].cumsum()])
-        return cls(hashes[by_hash], starts, rows[by_term], scores[by_term].astype(np.float32))
+        return cls(hashes[by_hash], starts, rows[by_term], scores[by_term])
 
-    def match(self, text: str, weights: Mapping[str, float], products: int) -> NDArray[Any]:
-        """(products,): each one's score for a request."""
+    @classmethod
+    def within(cls, index: Index) -> Self:
+        arrays: list[Any] = [index[each.name].numpy() for each in fields(cls)]
+        return cls(*arrays)
+
+    def tensors(self) -> Index:
+        return {name: torch.from_numpy(each) for name, each in vars(self).items()}
+
+    def match(self, weights: Mapping[str, float], products: int) -> NDArray[np.float32]:
+        """(products,): each one's score for these terms."""
         total = np.zeros(products, dtype=np.float32)
-        for term in dict.fromkeys(search_terms(text)):
-            at = self.terms.searchsorted(hashed := _hash(term))
-            if at < len(self.terms) and self.terms[at] == hashed:
-                span = slice(*self.starts[at : at + 2])
-                total[self.rows[span]] += weights.get(term, 1.0) * self.scores[span]
+        for term, weight in weights.items():
+            span = self.span(term)
+            total[self.rows[span]] += weight * self.scores[span]
         return total
+
+    def rarity(self, term: str, products: int) -> float:
+        """The most that a term can add to a score, which is 0 if no product has it."""
+        span = self.span(term)
+        return float(_rarity(span.stop - span.start, products)) if span.stop else 0.0
+
+    def span(self, term: str) -> slice:
+        at = self.terms.searchsorted(hashed := _hash(term))
+        return slice(*self.starts[at : at + 2]) if at < len(self.terms) and self.terms[at] == hashed else slice(0, 0)
+
+
+def _rarity(holders: Any, products: int) -> Any:
+    """Scaled so that a word which one product alone has is worth about as much in any size of catalog."""
+    return np.log1p((products - holders + 0.5) / (holders + 0.5)) / math.log1p(products)
 
 
 def _hash(term: str) -> int:

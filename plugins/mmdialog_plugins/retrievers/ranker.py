@@ -1,16 +1,21 @@
 """Search with a trained model's item decoder."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Query, Resources, Retriever, UserError
 from mmdialog.data import batched, progress
 from mmdialog.nn import inference
-from mmdialog_plugins.retrievers.keywords import KeywordRetriever
+from mmdialog_plugins.retrievers.bm25 import KeywordIndex
+from mmdialog_plugins.retrievers.learned_keywords import fit_term_weights, index_stems, match_stems
 
+_TERM_WEIGHTS = "keyword weights"
+_EXAMPLES_FITTED_ON = 100_000
 _NAMES_A_PRODUCT = 0.35
 """The keyword score of one rare word of a title."""
 _PRODUCTS_FOR_EACH_REPLY = 4
@@ -27,17 +32,17 @@ class RankerRetriever(Retriever):
     class Options(Retriever.Options):
         type: Literal["ranker"] = "ranker"
 
+    spreads_variants = False  # It was trained to put the one right row first.
+
     def __init__(self, options: Options, resources: Resources) -> None:
         super().__init__(options, resources)
         if not (resources.model and resources.model.module.items):
             raise UserError("assistant.retriever: 'ranker' needs model.decoders.items. Add one, or use 'keywords'.")
         self.trained, self.model, self.ranker = resources.model, resources.model.module, resources.model.module.items
-        self.keywords = KeywordRetriever(KeywordRetriever.Options(), resources)
         self._weights = [*self.model.item_section.parameters(), *self.ranker.parameters()]
 
-    @classmethod
-    def fit(cls, corpus: Corpus) -> dict[str, Any]:
-        return KeywordRetriever.fit(corpus)
+    def fit(self, corpus: Corpus) -> dict[str, Any]:
+        return {_TERM_WEIGHTS: fit_term_weights(islice(corpus.examples("train"), _EXAMPLES_FITTED_ON))}
 
     def index(self) -> Index:
         vectors, decode = [], self.resources.decode
@@ -47,7 +52,7 @@ class RankerRetriever(Retriever):
             for products in batched(self.catalog.products(), _PRODUCTS_FOR_EACH_REPLY * decode.batch_size):
                 vectors.append(self.model.embed_products(products).float())
                 advance(len(products))
-        return {"vectors": torch.cat(vectors)} | (self.keywords.index() if decode.keywords else {})
+        return {"vectors": torch.cat(vectors)} | (self._keyword_index() if decode.keywords else {})
 
     def index_stamp(self) -> object:
         # Frozen weights change only when all are loaded or moved, which the others show.
@@ -69,8 +74,10 @@ class RankerRetriever(Retriever):
         vectors = index["vectors"] = index["vectors"].to(embedded.device)
         bonus = None
         if weight := self.resources.decode.keywords:
-            index |= self.keywords.index() if len(index) == 1 else {}  # The run was indexed without keywords.
-            matches = self.keywords.matches(index, queries).to(embedded.device)
+            index |= {} if "terms" in index else self._keyword_index()  # The run was indexed without keywords.
+            keywords, weights = KeywordIndex.within(index), self.resources.assets.get(_TERM_WEIGHTS, {})
+            rows = [match_stems(keywords, query.request.text, weights, len(self.catalog)) for query in queries]
+            matches = torch.from_numpy(np.stack(rows)).to(embedded.device)
             # The model cannot know a name that entered the catalog after training.
             wanted |= matches.amax(dim=1) >= _NAMES_A_PRODUCT
             bonus = matches.mul_(weight)
@@ -84,3 +91,6 @@ class RankerRetriever(Retriever):
         with self.trained.computing():
             embedded = self.ranker.embed_query(self.trained.memory(queries))
             return embedded.double() @ self.model.embed_products(products).double().T
+
+    def _keyword_index(self) -> Index:
+        return index_stems(self.catalog.products()).tensors()

@@ -6,10 +6,11 @@ from typing import Literal
 
 from mmdialog import Dialog, Findings, Item, Reader, RecipePath, Registry, Split, hookimpl
 from mmdialog.data import CatalogOptions, read_catalog, read_dialogs
+from mmdialog_plugins.jsonl.queries import holds_queries, read_queries
 
 
 class JsonlReader(Reader):
-    """Your own dialogs, one JSON object a line, and your own catalog."""
+    """Your own dialogs, one JSON object a line, and your own catalog. A split may also be a file of search queries."""
 
     class Options(Reader.Options):
         type: Literal["jsonl"] = "jsonl"
@@ -28,7 +29,7 @@ class JsonlReader(Reader):
 
     def read(self, split: Split) -> Iterable[Dialog]:
         file = self.splits[split]
-        return read_dialogs(file) if file else ()
+        return (read_queries if holds_queries(file) else read_dialogs)(file) if file else ()
 
     def products(self) -> Iterable[Item]:
         return read_catalog(self.catalog, self.findings, self.registry) if self.catalog else ()

@@ -1,0 +1,56 @@
+"""The word lists of english.yaml, ready for look-up."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mmdialog.data import located_spellings, plain_characters, word_keys
+
+Phrase = tuple[str, ...]
+
+
+class Language:
+    def __init__(self, file: Path) -> None:
+        lists: dict[str, Any] = yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        self.cues: defaultdict[Phrase, set[str]] = defaultdict(set)
+        """What each phrase can mean: a name under `cues`, or another list's name and a key, as in "places:2"."""
+        for section in ("cues", "small_talk", "bare_small_talk", "places", "topics", "shop_topics"):
+            for name, listed in lists[section].items():
+                for each in phrases_in(listed):
+                    self.cues[phrase_of(each)].add(name if section == "cues" else f"{section}:{name}")
+        self.signs: dict[str, str] = lists["signs"]
+        self.topics = {kind: phrases_in(listed) for kind, listed in lists["topics"].items()}
+        self.values = {kind: [phrases_in(each) for each in groups] for kind, groups in lists["values"].items()}
+        self.synonyms = [phrases_in(each) for each in lists["synonyms"]]
+        self.prices = {name: phrases_in(listed) for name, listed in lists["prices"].items()}
+        self.words = {word for phrase in self.cues for word in phrase}
+        self.words |= {word for each in self.prices.values() for phrase in each for word in phrase_of(phrase)}
+
+    def kind_of(self, key: str) -> str:
+        """ "colour" for an attribute such as "baseColour". Any other attribute is of its own kind."""
+        letters = re.sub(r"[\W\d_]", "", key)
+        kinds = (kind for kind, names in self.topics.items() for name in names if _ends_with(key, letters, name))
+        return next((kind for kind in kinds if kind not in ("price", "stock")), key)
+
+
+def _ends_with(key: str, letters: str, name: str) -> bool:
+    return letters.endswith(name) if len(name) > 3 else word_keys(key)[-1:] == (name,)
+
+
+@cache
+def english() -> Language:
+    return Language(Path(__file__).with_name("english.yaml"))
+
+
+def phrases_in(listed: str) -> list[str]:
+    return [each.strip() for each in listed.split(", ")]
+
+
+def phrase_of(text: str) -> Phrase:
+    """Its words as they are typed, less apostrophes."""
+    plain = plain_characters(text)
+    return tuple(plain[start:end].replace("'", "") for _, (start, end) in located_spellings(plain))

@@ -1,0 +1,95 @@
+"""Search by meaning, with a sentence-transformers model (Reimers and Gurevych 2019)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+import torch
+from pydantic import NonNegativeFloat, PositiveInt
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from mmdialog import Index, Item, Query
+from mmdialog.data import batched, read_json
+from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
+
+_TOKENS_IN_A_BATCH = {"cpu": 768, "cuda": 32_768}
+_MOST_CHARACTERS_IN_A_TOKEN = 12
+
+
+class TextEmbeddingRetriever(EmbeddingRetriever):
+    """The cosine between the request's words and a product's title, category, values and description."""
+
+    class Options(EmbeddingRetriever.Options):
+        type: Literal["text_embedding"] = "text_embedding"
+        model: str = "sentence-transformers/all-MiniLM-L6-v2"
+        """A name on the Hugging Face hub, or a folder. It needs safetensors weights."""
+        details: NonNegativeFloat = 0.5
+        """The weight of the description's vector. That of the title, category and values is 1."""
+        max_length: PositiveInt = 96
+        """Tokens of a text that are read."""
+        query_prefix: str = ""
+        """What the model expects before a request, such as "query: " for E5."""
+        product_prefix: str = ""
+        """The same before a product, such as "passage: "."""
+
+    label = "Embedding texts"
+    products_in_a_step = 4096
+
+    def content(self, product: Item) -> tuple[str, ...]:
+        values = [each for each in product.attributes.values() if each.count(", ") < 3]  # Not a list of all sizes.
+        name = ", ".join(filter(None, [product.title, *product.taxonomy[-1:], *values]))
+        details = product.details if self.options.details else ""
+        return (name or details, details if name else "") if name or details else ()
+
+    def embed_products(self, products: Sequence[Item]) -> Tensor:
+        contents = list(map(self.content, products))
+        rows = {text: row for row, text in enumerate(dict.fromkeys(text for each in contents for text in each if text))}
+        vectors = self.embed([self.options.product_prefix + text for text in rows])
+        vectors = torch.cat([vectors, torch.zeros_like(vectors[:1])])
+        names, details = torch.tensor([[rows.get(text, -1) for text in each] for each in contents]).T
+        return normalize(vectors[names] + self.options.details * vectors[details])
+
+    def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
+        def of(text: str) -> Tensor:
+            return self.cosines(index, self.embed([self.options.query_prefix + text])[0])
+
+        # One at a time: in low precision, a vector depends a little on its batch.
+        return torch.stack(
+            [of(each.request.text) if index and each.request.text else self.unmatched() for each in queries]
+        )
+
+    @torch.inference_mode()
+    def embed(self, texts: Sequence[str]) -> Tensor:
+        """(texts, width). Texts of one length form a batch, so nothing is padded."""
+        longest, device = self.options.max_length * _MOST_CHARACTERS_IN_A_TOKEN, self.resources.device
+        encodings = self._tokenizer.encode_batch_fast([text[:longest] for text in texts])
+        rows_by_length = defaultdict(list)
+        for row, encoding in enumerate(encodings):
+            rows_by_length[len(encoding)].append(row)
+        vectors = torch.empty(len(texts), self.network.config.hidden_size)
+        for length, rows in rows_by_length.items():
+            for batch in batched(rows, max(1, _TOKENS_IN_A_BATCH[device.type] // length)):
+                ids = torch.tensor([encodings[row].ids for row in batch], device=device)
+                states = self.network(input_ids=ids).last_hidden_state.float()
+                vectors[batch] = (states[:, 0] if self._pools_first_token else states.mean(dim=1)).cpu()
+        return normalize(vectors)
+
+    def precision(self) -> str:
+        chosen = super().precision()
+        is_slow = self.options.precision == "auto" and chosen == "fp32"
+        return "int8" if is_slow and torch.cpu._is_vnni_supported() else chosen
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        tokenizer = self.load("PreTrainedTokenizerFast").backend_tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.options.max_length)
+        return tokenizer
+
+    @cached_property
+    def _pools_first_token(self) -> bool:
+        file = self.folder / "1_Pooling/config.json"
+        pooling = read_json(file) if file.exists() else {}
+        return bool(pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls")

@@ -1,0 +1,101 @@
+"""Words for what a search found, or failed to find."""
+
+from collections.abc import Sequence
+
+from mmdialog import CATEGORY, PRICE, SALE, STOCK, Item, Query, Resources
+from mmdialog.data import spellings, word_keys
+from mmdialog_plugins.writers.facts.answers import fact, sibling_values
+from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
+
+_LACKING = {PRICE: "prices", STOCK: "stock levels", SALE: "sale prices", CATEGORY: "categories"}
+_MOST_WORDS_QUOTED = 4
+
+
+def presented(query: Query, found: Sequence[Item], resources: Resources) -> str:
+    request, result = query.request, query.result
+    if result.nearest:
+        return f"This is the nearest: {_nearest(query, result.nearest)}."
+    parts = [_set_aside(query), _other_value(query, resources), _unknown_words(query, resources)]
+    if request.order != "relevance" and PRICE not in result.set_aside:
+        rank = "cheapest" if request.order == "cheapest" else "most expensive"
+        parts.append(
+            f"The {'next ' * (not request.may_repeat and request.intent == 'more')}{rank}{_conditions(query, resources)} is {with_price(found[0])}."
+        )
+    elif len(found) == 1:
+        parts.append(f"I found {with_price(found[0])}.")
+    else:
+        more = " more" if request.intent == "more" else ""
+        parts.append(
+            f"Here are {len(found)}{more} products{_conditions(query, resources)}. The first is {with_price(found[0])}."
+        )
+    parts += [
+        fact(found[0], topic, request, resources) for topic in request.topics if topic != PRICE or not found[0].price
+    ]
+    return " ".join(filter(None, parts))
+
+
+def nothing_found(query: Query, resources: Resources) -> str:
+    """Empty if there is no more to say than that."""
+    result = query.result
+    if result.all_shown:
+        return f"I have shown you all that we have{_conditions(query, resources)}."
+    if not result.nearest:
+        return ""
+    lack = f"We have nothing like that{_conditions(query, resources)}."
+    offer = f"The nearest is {_nearest(query, result.nearest)}. Would you like to see it?"
+    return " ".join(filter(None, [_set_aside(query), _other_value(query, resources), lack, offer]))
+
+
+def _conditions(query: Query, resources: Resources) -> str:
+    """The filters that were applied. The category goes without saying."""
+    filters, currency = query.request.filters.without(query.result.set_aside), resources.facets.currency
+    fields = sorted((each for each in filters.fields() if each != CATEGORY), key=lambda each: each in _LACKING)
+    phrases = [condition(filters, each, currency) for each in fields]
+    ruled_out = dict.fromkeys(
+        [*filters.unwanted_words, *filters.unwanted_categories]
+        or (value for own in filters.unwanted.values() for value in own)
+    )
+    phrases += [f"leaving out {listed(ruled_out)}"] if ruled_out else []
+    return f" {', '.join(phrases)}" if phrases else ""
+
+
+def _nearest(query: Query, product: Item) -> str:
+    """The product, with each way in which it differs from the request."""
+    differences = [
+        f"{field_name(key)} {listed(shown_value(key, each) for each in product.values_of(key))}"
+        if key in product.attributes
+        else "not on sale"
+        if key == SALE
+        else f"no {field_name(key)} given"
+        for key in query.result.unmet
+        if key not in (STOCK, CATEGORY) and not (key == PRICE and product.price)
+    ]
+    return with_price(product) + (f" ({'; '.join(differences)})" if differences else "")
+
+
+def _set_aside(query: Query) -> str:
+    lacking = [_LACKING.get(each, f"{each}s") for each in query.result.set_aside]
+    return f"The catalog lists no {listed(lacking, 'or')}, so I could not go by that." if lacking else ""
+
+
+def _other_value(query: Query, resources: Resources) -> str:
+    """For "the second one in blue", says so if that product does not come in blue."""
+    request = query.request
+    if len(request.points_at) != 1 or request.intent != "search":
+        return ""
+    product = query.example.product(request.points_at[0])
+    for key, asked in request.filters.wanted.items():
+        if (own := [*product.values_of(key), *sibling_values(product, key, resources)]) and not {*own} & {*asked}:
+            return f"{name_of(product)} does not come {condition(request.filters, key, '')}."
+    return ""
+
+
+def _unknown_words(query: Query, resources: Resources) -> str:
+    """A product that is merely near is not passed off as what was asked for."""
+    said = set(word_keys(query.example.turns[-1].text)) if query.example.turns else set()
+    unknown = [each for each in resources.words.unknown(spellings(query.request.text)) if said & set(word_keys(each))]
+    if not unknown or len(unknown) > _MOST_WORDS_QUOTED or query.request.photos:
+        return ""
+    return (
+        f"No product mentions {listed((f'“{each}”' for each in unknown), 'or')}, so this is the closest that we have."
+    )
