@@ -1,6 +1,7 @@
 """mmdialog catalog"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -29,11 +30,9 @@ def init(table: Path, overrides: tuple[str, ...], images: Path | None, headers: 
 
     Keys of the `catalog` block, such as price=COLUMN, are taken as given and not guessed.
     """
-    from mmdialog.data import parse_overrides
     from mmdialog_plugins.catalogs.init import catalog_recipe
 
-    stated = parse_overrides([each.removeprefix("data.").removeprefix("catalog.") for each in overrides])
-    keys = {"path": table, "images": images, "headers": headers} | stated
+    keys = {"path": table, "images": images, "headers": headers} | _catalog_keys(overrides)
     click.echo(catalog_recipe(keys, registry_of_command()), nl=False)
 
 
@@ -53,14 +52,24 @@ def fetch(recipe: str, overrides: tuple[str, ...]) -> None:
 @command.command()
 @run_argument
 @_table
+@overrides_argument
 @_images
 @plugin_option
 @stoppable("Repeat the command to start again.")
-def index(run: Path, table: Path, images: Path | None) -> None:
-    """Replace a run's products with a table's, without training again."""
+def index(run: Path, table: Path, overrides: tuple[str, ...], images: Path | None) -> None:
+    """Replace a run's products with a table's, without training again.
+
+    Keys of the `catalog` block, such as encoding=cp1251, replace the recipe's for this table.
+    """
     from mmdialog_plugins.catalogs.indexing import index_catalog
 
-    click.echo("\n".join(index_catalog(run, table, images, registry_of_command())))
+    click.echo("\n".join(index_catalog(run, table, images, registry_of_command(), _catalog_keys(overrides))))
+
+
+def _catalog_keys(overrides: tuple[str, ...]) -> dict[str, Any]:
+    from mmdialog.data import parse_overrides
+
+    return parse_overrides([each.removeprefix("data.").removeprefix("catalog.") for each in overrides])
 
 
 @hookimpl
