@@ -32,6 +32,8 @@ class EmbeddingRetriever(Retriever):
         """`auto` is the fastest that the hardware does natively."""
 
     label: ClassVar[str]
+    query_options: ClassVar[set[str]]
+    """Those that do not change a product's vector."""
     products_in_a_step: ClassVar[int]
     """A kill loses at most so many."""
 
@@ -52,7 +54,7 @@ class EmbeddingRetriever(Retriever):
     def update(self, earlier: Index, scratch: Path | None) -> Index:
         attempts = [load_tensors(file)[0] for file in scratch.glob("*.safetensors")] if scratch else []
         known = [each for each in [earlier, *attempts] if "keys" in each]
-        origin = repr((self.options.as_data(), self._revision))
+        origin = repr((self.options.model_dump(exclude=self.query_options), self._revision))
         contents = map(self.content, self.catalog.products())
         keys = np.fromiter((key_hash(f"{origin}{each!r}") >> 1 if each else _NOTHING for each in contents), np.int64)
         distinct, rows = np.unique(keys, return_index=True)

@@ -36,6 +36,7 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
         """The weight of the words' cosine with a product's photo. At 0, a request without a photo costs nothing."""
 
     label = "Embedding photos"
+    query_options = {"captions", "words"}
     products_in_a_step = 64
 
     def __init__(self, options: Options, resources: Resources) -> None:

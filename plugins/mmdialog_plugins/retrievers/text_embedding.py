@@ -35,6 +35,7 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         """The same before a product, such as "passage: "."""
 
     label = "Embedding texts"
+    query_options = {"query_prefix"}
     products_in_a_step = 4096
 
     def content(self, product: Item) -> tuple[str, ...]:

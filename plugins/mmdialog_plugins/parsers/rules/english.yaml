@@ -19,7 +19,7 @@ cues:
     preferably, preference, present, pretty, probably, product, products, provide, provided, quality, quite, rather, really, really like, recommendation,
     recommendations, right now, said, satisfactory, say, see, seem, seems, selection, simply, sir, slightly, sorry, sort, sort of, specific, still, stuff, style, styles,
     such, suggestion, suggestions, suit, suitable, suits, sure, take, tell, thing, things, think, thinking, though, today, too, truly, try, trying, type, types, uh, um,
-    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
+    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, possibility, requirement, requirements, mentioned, use, deal, deals, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
     can't find, cannot find, not bad, sku, item number, product number, model number, code, spend, paying, to pay, willing, afford, range, keep, stay, wear
   # Between a negation and what it is about.
   transparent: >
@@ -30,12 +30,15 @@ cues:
     other than, besides, anything but, everything but, all but, rather than, instead of, avoid, skip, minus, hate, dislike, don't like, do not like,
     don't really like, not keen on, not fond of, not a fan of, not into, can't stand, can't wear, can't have, allergic to, sick of, tired of, no more,
     shouldn't, mustn't, won't wear, wouldn't, leave out, rule out, get rid of, lose the, stay away from
+  # Before "not", these make a complaint about what was shown.
+  complaining: that's
   negation_after: >
     is out, are out, is not for me, isn't for me, is not my, isn't my, won't do, won't work, doesn't work, doesn't suit, does not suit, is a no, is no good
   indifference: >
     doesn't matter, does not matter, no matter, don't care, do not care, don't mind, do not mind, not a concern, not important, isn't important, no object,
     not an issue, isn't an issue, no issue, no limit, no preference, can be anything, whatever, regardless, forget, forget about, ignore, remove, drop, never mind the,
     scrap, lift, no budget, no price limit
+  excess: too
   adding: also, too, as well, or, add, include, including, plus
   # The user wants to be shown products.
   asking: >
@@ -47,8 +50,8 @@ cues:
   refining: something, anything, one, ones, any, only, just, preferably, ideally, with, in, but, must, should, has to, needs to, version, make it, make that, prefer
   restarting: >
     start over, start again, new search, forget that, forget it, forget those, forget them, forget all that, scratch that, never mind, nevermind, something completely different,
-    different question, changed my mind, change of plan, reset, moving on, by the way, also need, also want, also looking for, separately, switch to, on second thought, on second thoughts
-  switching: now, instead, next, actually
+    different question, changed my mind, change of plan, reset, moving on, by the way, also need, also want, also looking for, separately, switch to
+  switching: now, instead, next, actually, on second thought, on second thoughts
   more: >
     more, another, other, others, else, different, next, further, alternative, alternatives, additional, change, keep going, go on, is that all, is that it, the rest,
     none of these, none of those, none of them, not these, not those
@@ -67,7 +70,9 @@ cues:
   dearer: more expensive, dearer, pricier, higher price, higher priced, costs more, cost more, higher end, more premium, too cheap, spend more
   in_stock: in stock, available now, not sold out, nothing sold out, not out of stock, nothing out of stock, ready to ship
   on_sale: on sale, discounted, on discount, on offer, reduced, on clearance, marked down, sale items, any discounts, special offers
-  question: what, what's, which, how, how much, tell me, tell me about, tell me more, know, wondering, whether, why, when, where, who
+  question: how much, how many, tell me, tell me about, tell me more, know, wondering, whether
+  # A question, if no search word comes before it in its clause.
+  question_word: what, what's, which, how, why, when, where, who
   # A question, if it comes first in its clause.
   yes_or_no: is, are, does, do, can, will, would, has, could, was
   which: which, which one, which ones, which of, of these, of those, of them, among these, among them
@@ -78,11 +83,13 @@ cues:
   obtaining: come in, comes in, available in, come with, have, get, also in, too
   pronoun: it, its, it's, this, that, this one, that one
   plural_pronoun: they, they're, them, these, those, their, both, each, the two, these two, those two, all of them, either
-  affirming: yes, yeah, yep, yup, sure, ok, okay, alright, please, go ahead, go on, show it, why not
+  affirming: yes, yeah, yea, yep, yup, sure, ok, okay, alright, please, go ahead, go on, show it, why not
   # What follows, up to the next punctuation, is what the user is grateful for.
   grateful_for: >
     for the, for that, for this, for these, for those, for my, for your, for finding, for showing, for helping, for all, love the, love these, love those, love my, in advance
   size_follows: size, sizes, sized, in, in a, in an, wear, wear a, wear an, take a, take an, i'm a, i'm an, i am a, i am an, waist, need a, need an, about, about a, about an
+  # A plain word after one of these describes what is wanted.
+  describing_next: something, anything, with, be, more, has, have, for
   # Before a word that is not what the user wants to buy: "a case for my phone".
   preposition: for, with, to, on, from, under, like, than, match, matching, matches, without
   connector: or, and, nor
@@ -109,7 +116,7 @@ bare_small_talk:
   introduction: help
   acknowledgement: >
     ok, okay, k, alright, great, perfect, cool, nice, lovely, awesome, brilliant, excellent, wonderful, fantastic, amazing, got it, sounds good, never mind, nevermind,
-    no worries, lol, haha, yes, yeah, yep, i see, fair enough, just looking, just browsing
+    no worries, lol, haha, yes, yeah, yea, yep, fair enough, just looking, just browsing
 signs: {👋: hello, 🙏: thanks, 👍: ok, 👌: ok, 🙂: ok, 😊: ok, ❤: ok, "#": "number ", w/o: without}
 places:
   1: first, 1st, number one, number 1, no 1, option 1, item 1, top one, former
@@ -128,15 +135,28 @@ places:
   first two: first two, first 2, top two, top 2, 1 and 2
   first three: first three, first 3, top three, top 3
   last two: last two, last 2
-# How a user names a field. An attribute is of one of these kinds if its key ends with one of the words.
+# An attribute is of one of these kinds if its key ends with one of the words, as "baseColour" does.
+keys:
+  colour: colour, color, colours, colors, farbe, couleur, colore, cor, kleur
+  size: size, sizes, grösse, größe, taille, talla, taglia, maat
+  material: material, materials, fabric, composition, matière
+  brand: brand, brands, manufacturer, marke, marque, marca
+  audience: gender, sex, audience, department
+  pattern: pattern
+  season: season
+  occasion: occasion, usage
+  author: author, artist
+  rating: rating
+  weight: weight
+# How a user names a field.
 topics:
   price: price, prices, priced, pricing, cost, costs, how much, budget, how expensive, price limit, price range, no budget, no price limit, money
   stock: stock, available, availability, sold out, out of stock, available in
-  colour: colour, color, colours, colors, coloured, colored, shade, shades, farbe, couleur, colore, cor, kleur
-  size: size, sizes, sizing, how big, grösse, größe, taille, talla, taglia, maat
-  material: material, materials, fabric, made of, made from, made out of, composition, matière
-  brand: brand, brands, who makes, who made, manufacturer, maker, marke, marque, marca
-  audience: gender, sex, audience, department
+  colour: colour, color, colours, colors, coloured, colored, shade
+  size: size, sizes, sizing, how big
+  material: material, materials, fabric, made of, made from, made out of, composition
+  brand: brand, brands, who makes, who made, manufacturer, maker
+  audience: gender
   pattern: pattern, patterns
   season: season
   occasion: occasion, usage
@@ -177,7 +197,7 @@ shop_topics:
   gifts: gift wrap, gift wrapping, giftwrap
 prices:
   at_most: >
-    up to, upto, at most, max, maximum, maximum of, max of, within, budget, budget of, budget is, budget to, limit, limit is, limit of, limit to, cap, capped at, <=, ≤
+    up to, upto, at most, max, maximum, maximum of, max of, within, budget, budget of, budget is, budget to, limit, limit is, limit of, limit to, capped at, <=, ≤
   below: under, below, less than, lower than, cheaper than, beneath, <
   at_least: at least, min, minimum, minimum of, starting at, starting from, upwards of, >=, ≥
   above: over, above, more than, higher than, greater than, exceed, exceeding, beyond, past, more expensive than, pricier than, dearer than, >
@@ -186,6 +206,16 @@ prices:
   at_least_after: or more, or above, or over, or higher, and up, and above, and over, plus, minimum, min, at least, upwards, +
   currencies: >
     $, €, £, ¥, ₹, ₽, ₺, ₩, dollars, dollar, bucks, usd, euros, euro, eur, quid, gbp, rupees, rupee, rs, inr, yen, cad, aud, chf, kr, sek, nok, dkk, zł, pln
+  # What may stand between a negation and the limit that it turns round: "don't want to spend more than".
+  transparent: >
+    want, wanna, to, spend, spending, pay, paying, go, going, afford, be, cost, costs, costing, it, that, is, priced, anything, really, much, any, looking, willing,
+    prepared, like, need, me, show, a, one, them, should, can, for
+  negation: no, not, nothing, never, none, don't, dont, can't, cant, cannot, won't, wont, mustn't, shouldn't, doesn't, without
+  # After one of these, a bare number is a price, or is none.
+  money_talk: price, priced, prices, cost, costs, costing, budget, spend, pay, afford
+  measures: size, sizes, age, ages, aged, waist, rated, rating, number, length, width, height
+  # A message of these and a number moves the limit that was set before.
+  moving: ok, okay, fine, actually, then, make it, make that, what about, how about, try, say, go to, raise it to, maybe
   # A number before one of these is no price.
   units: >
     in, inch, inches, ", ', ft, foot, feet, mm, cm, m, meter, meters, metre, metres, km, mile, miles, yard, yards, lb, lbs, oz, ounce, ounces, g, grams, kg, kilo, kilos, ton, tons,

@@ -23,7 +23,7 @@ class Language:
                 for each in phrases_in(listed):
                     self.cues[phrase_of(each)].add(name if section == "cues" else f"{section}:{name}")
         self.signs: dict[str, str] = lists["signs"]
-        self.topics = {kind: phrases_in(listed) for kind, listed in lists["topics"].items()}
+        self.keys: dict[str, list[str]] = {kind: phrases_in(listed) for kind, listed in lists["keys"].items()}
         self.values = {kind: [phrases_in(each) for each in groups] for kind, groups in lists["values"].items()}
         self.synonyms = [phrases_in(each) for each in lists["synonyms"]]
         self.prices = {name: phrases_in(listed) for name, listed in lists["prices"].items()}
@@ -31,14 +31,12 @@ class Language:
         self.words |= {word for each in self.prices.values() for phrase in each for word in phrase_of(phrase)}
 
     def kind_of(self, key: str) -> str:
-        """ "colour" for an attribute such as "baseColour". Any other attribute is of its own kind."""
-        letters = re.sub(r"[\W\d_]", "", key)
-        kinds = (kind for kind, names in self.topics.items() for name in names if _ends_with(key, letters, name))
-        return next((kind for kind in kinds if kind not in ("price", "stock")), key)
-
-
-def _ends_with(key: str, letters: str, name: str) -> bool:
-    return letters.endswith(name) if len(name) > 3 else word_keys(key)[-1:] == (name,)
+        """The kind of an attribute, such as colour for "baseColour". Any other attribute is of its own kind."""
+        letters, last = re.sub(r"[\W\d_]", "", key), word_keys(key)[-1:]
+        for kind, names in self.keys.items():
+            if any(letters.endswith(name) if len(name) > 3 else last == (name,) for name in names):
+                return kind
+        return key
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Finds price limits in a message: "under $40", "between 20 and 30 euros", "nothing over fifty"."""
+"""Finds price limits in a message: "under $40", "between 20 and 30 euros", "nothing over 50"."""
 
 import re
 from dataclasses import dataclass
@@ -8,14 +8,10 @@ from mmdialog_plugins.parsers.rules.language import Language
 
 CENT = 0.01
 _ABOUT = 0.2
-_NEGATED = re.compile(
-    r"\b(?:no|not|nothing|never|none|(?:do|ca|wo|must|should|does)n'?t|cannot|without)\b(?:(?!\bbut\b)[^,.;!?])*$"
-)
-_NOT_A_PRICE = re.compile(r"\b(?:sizes?|ages?|aged|waist|rated|rating(?: of)?|number|length|width|height)(?: \w+)? $")
-_MONEY_TALK = re.compile(r"\b(?:price[ds]?|cost(?:s|ing)?|budget|spend|pay|afford)\b")
-_ONLY_A_NUMBER = re.compile(
-    r"\W*(?:(?:ok|okay|fine|actually|then|make it|make that|what about|how about|try|say|go to|raise it to|maybe)\W+)*"
-)
+_BEFORE = ("at_most", "below", "at_least", "above", "about")
+_TURNED_ROUND = {"above": "at_most", "below": "at_least"}
+_NUMBER = r"(?<![\d.,/])\d+(?:[.,]\d+)*(?:k\b)?(?![\d/]|[.,]\d)"
+_NOUN_FOLLOWS = re.compile(r" ?(?!(?:please|or|and|but|if|for|in|with)\b)[a-z]")
 
 
 @dataclass(frozen=True)
@@ -33,138 +29,78 @@ class PriceReader:
     def __init__(self, language: Language) -> None:
         def any_of(*names: str) -> str:
             phrases = sorted((each for name in names for each in language.prices[name]), key=len, reverse=True)
-            return "(?:" + "|".join(map(_whole, phrases)) + ")"
+            return f"(?:{'|'.join(map(_whole, phrases))})"
 
-        money, self._kinds = any_of("currencies"), {each: name for name, own in language.prices.items() for each in own}
-        number = r"(?<![\d.,/])\d+(?:[.,]\d+)*(?:k\b)?(?![\d/]|[.,]\d)"
-        amount = rf"(?:an? )?(?:{money}\.? ?{number}(?: ?{money})?|{number} ?(?:{money}|pounds?\b(?! \w{{4}}))|(?<![\w-]){number}(?![a-z]))"
-        self._lists, self._money = language.prices, re.compile(money)
-        self._unit = re.compile(rf"[ -]?(?!in (?:a|an|the|size|[a-z]{{3,}})\b){any_of('units')}|-\w")
+        sign = any_of("currencies")
+        # "40 pounds" is money, and "40 pound weights" is not.
+        with_sign = rf"{sign}\.? ?{_NUMBER}(?: ?{sign})?|{_NUMBER} ?(?:{sign}|pounds\b)"
+        amount = rf"(?:an? )?(?:{with_sign}|(?<![\w-]){_NUMBER}(?![a-z]))"
+        self._lists, self._sign = language.prices, re.compile(rf"{sign}|\d ?pounds\b(?! [a-z]{{4}})")
         self._range = re.compile(
-            rf"(?P<opening>\b(?:between|from) )?(?P<low>{amount}) ?(?:-|to|(?P<and>and)) ?(?P<high>{money}? ?{number}(?: ?{money})?)"
+            rf"(?:\b(?P<opening>between|from) )?(?P<low>{amount}) ?(?:-|to|(?P<and>and)) ?"
+            rf"(?P<high>{with_sign}|{_NUMBER})"
         )
         self._limit = re.compile(
-            rf"(?:(?P<before>{any_of('at_most', 'below', 'at_least', 'above', 'about')}):? ?"
-            rf"(?:(?:is|of|about|around|like|only|just|maybe|say) )*)?"
+            rf"(?:(?P<before>{any_of(*_BEFORE)}):? ?(?:(?:is|of|about|around|like|only|just|maybe|say) )*)?"
             rf"(?P<amount>{amount})(?: ?(?P<after>{any_of('at_most_after', 'at_least_after')}))?"
         )
+        self._unit = re.compile(rf"[ -]?(?!in (?:a|an|[a-z]{{3,}})\b)(?:{any_of('units')}|pounds?\b)|-\w")
+        self._after_measure = re.compile(rf"{any_of('measures')}(?: \w+)? $")
+        self._after_money_talk = re.compile(rf"{any_of('money_talk')}:?(?: \w+){{0,2}} $")
+        self._negation = re.compile(rf"{any_of('negation')}(?: {any_of('transparent')})* $")
+        self._moving = re.compile(rf"\W*(?:{any_of('moving')}\W+)*({_NUMBER})\W*")
 
     def read(self, text: str) -> tuple[PriceLimits, str]:
-        """The limits, and the text without them."""
+        """The limits, and the text with a comma in their place."""
+        if moved := self._moving.fullmatch(text):
+            return PriceLimits(highest=_number(moved[1]), is_tentative=True), text
         for match in self._range.finditer(text):
-            is_money = self._money.search(match[0]) or (match["opening"] or _MONEY_TALK.search(text))
+            is_money = self._sign.search(match[0]) or match["opening"] or self._follows(self._after_money_talk, match)
             if is_money and (match["opening"] or not match["and"]) and self._may_be_price(match, match.end()):
-                low, high = sorted(_number(match[each]) for each in ("low", "high"))
+                low, high = sorted([_number(match["low"]), _number(match["high"])])
                 return PriceLimits(low, high), f"{text[: match.start()]},{text[match.end() :]}"
         lowest = highest = None
-        rest, is_tentative = "", False
-        position = 0
+        rest, position = "", 0
         for match in self._limit.finditer(text):
-            if not self._may_be_price(match, match.end("amount")):
+            if not (self._may_be_price(match, match.end("amount")) and (kind := self._kind(match))):
                 continue
-            kind, amount, lead = self._kind(match, text), _number(match["amount"]), text[position : match.start()]
-            if kind == "bare":
-                opening = _ONLY_A_NUMBER.match(text)
-                if not (opening and opening.end() == match.start() and not text[match.end() :].strip(" .!?")):
-                    continue
-                return PriceLimits(None, amount, is_tentative=True), text
-            if kind in ("above", "below") and (negated := _NEGATED.search(lead)) and len(negated[0].split()) <= 7:
-                if _negates_the_price(negated[0]):
-                    kind, lead = {"above": "at_most", "below": "at_least"}[kind], lead[: negated.start()]
+            amount, lead = _number(match["amount"]), text[position : match.start()]
+            if kind in _TURNED_ROUND and (negation := self._negation.search(lead)):
+                kind, lead = _TURNED_ROUND[kind], lead[: negation.start()]
             lowest = {"at_least": amount, "above": amount + CENT, "about": amount * (1 - _ABOUT)}.get(kind, lowest)
             highest = {"at_most": amount, "below": amount - CENT, "about": amount * (1 + _ABOUT)}.get(kind, highest)
             rest, position = f"{rest}{lead},", match.end()
-        return PriceLimits(_rounded(lowest), _rounded(highest), is_tentative), rest + text[position:]
+        return PriceLimits(lowest and round(lowest, 2), highest and round(highest, 2)), rest + text[position:]
 
     def _may_be_price(self, match: re.Match[str], end: int) -> bool:
-        text = match.string
-        if self._money.search(match[0]):
-            return True
-        return not (self._unit.match(text, end) or _NOT_A_PRICE.search(text[: match.start()]))
+        is_measure = self._unit.match(match.string, end) or self._follows(self._after_measure, match)
+        return bool(self._sign.search(match.string, match.start(), end + 5)) or not is_measure
 
-    def _kind(self, match: re.Match[str], text: str) -> str:
-        has_money = self._money.search(match[0]) or "pound" in match[0]
-        for name in ("at_most", "at_least"):
-            if match["after"] in self._lists[f"{name}_after"] and (
-                has_money or " " in match["after"] or not text[match.end() :].strip(" .,!?")
-            ):
-                return name
-        kind = next(
-            (
-                name
-                for name in ("at_most", "below", "at_least", "above", "about")
-                if match["before"] in self._lists[name]
-            ),
-            "",
-        )
-        if kind == "about" and text[: match.start()].endswith(("what ", "how ")):
+    def _kind(self, match: re.Match[str]) -> str:
+        """One of `_BEFORE`, or nothing if the number is no limit."""
+        has_sign, before, after = self._sign.search(match[0]), match["before"], match["after"]
+        # As in "20v max 4 tool kit" and "about 3 hoodies".
+        is_count = not has_sign and _NOUN_FOLLOWS.match(match.string, match.end())
+        if after and not (is_count and " " not in after):
+            return "at_most" if after in self._lists["at_most_after"] else "at_least"
+        kind = next((name for name in _BEFORE if before in self._lists[name]), "")
+        if kind == "about" and match.string[: match.start()].endswith(("what ", "how ")):
             kind = ""
-        # "20v max 4 tool kit", "about 3 hoodies".
-        is_followed = re.match(r" ?(?!please|or |and |but |if |for |in |with )[a-z]", text[match.end() :])
-        if kind and (
-            has_money or not is_followed or match["before"] not in ("max", "min", "cap", *self._lists["about"])
-        ):
+        if kind and not (is_count and (kind == "about" or before in ("max", "min"))):
             return kind
-        return "at_most" if self._money.search(match[0]) or _MONEY_TALK.search(text[: match.start()][-20:]) else "bare"
+        return "at_most" if has_sign or (self._follows(self._after_money_talk, match) and not is_count) else ""
 
-
-def _negates_the_price(words: str) -> bool:
-    """It does in "don't want to spend more than", and not in "not black under"."""
-    return not set(re.findall(r"[a-z]+", words)[1:]) - _BEFORE_A_LIMIT
-
-
-_BEFORE_A_LIMIT = frozenset(
-    [
-        "t",
-        "want",
-        "wanna",
-        "to",
-        "spend",
-        "spending",
-        "pay",
-        "paying",
-        "go",
-        "going",
-        "afford",
-        "be",
-        "cost",
-        "costs",
-        "costing",
-        "it",
-        "that",
-        "is",
-        "priced",
-        "anything",
-        "really",
-        "much",
-        "any",
-        "looking",
-        "willing",
-        "prepared",
-        "like",
-        "need",
-        "me",
-        "show",
-        "a",
-        "one",
-        "them",
-        "should",
-        "can",
-        "for",
-    ]
-)
+    @staticmethod
+    def _follows(pattern: re.Pattern[str], match: re.Match[str]) -> bool:
+        return bool(pattern.search(match.string[max(0, match.start() - 40) : match.start()]))
 
 
 def _whole(phrase: str) -> str:
-    start, end = (r"(?<![^\W\d])" * phrase[0].isalpha(), r"(?![^\W\d])" * phrase[-1].isalpha())
-    return start + re.escape(phrase) + end
+    """A pattern that finds the phrase, but not inside a longer word."""
+    return r"(?<![^\W\d])" * phrase[0].isalpha() + re.escape(phrase) + r"(?![^\W\d])" * phrase[-1].isalpha()
 
 
 def _number(text: str) -> float:
     digits = re.search(r"(\d[\d.,]*)(k\b)?", text)
     assert digits
     return (read_price(digits[1])[0] or 0) * (1000 if digits[2] else 1)
-
-
-def _rounded(amount: float | None) -> float | None:
-    return None if amount is None else round(amount, 2)

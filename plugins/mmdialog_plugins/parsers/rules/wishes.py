@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product as combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item, Order, Request, Resources
 from mmdialog.data import word_keys
@@ -12,7 +13,7 @@ from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.prices import CENT
 from mmdialog_plugins.parsers.rules.vocabulary import AUDIENCE, SIZE, Mention, Vocabulary
 
-_SHARE_TITLED_WITH_BOTH = 0.03
+_FEW_WORDS = 2
 
 
 @dataclass
@@ -37,57 +38,24 @@ class Wish:
     def __bool__(self) -> bool:
         return bool(self.texts or self.photos or self.wanted)
 
-    def is_left_by(self, message: Message, answers_a_question: bool) -> bool:
-        """Whether the message changes the subject."""
-        if message.has("restarting"):
-            return True
-        categories, before = (
-            {*(name for each in own for name in each.categories)}
-            for own in (message.of_kind(CATEGORY), self._mentions(CATEGORY))
-        )
-        if categories and before:
-            return not any(categories & {*path} and before & {*path} for path in self.resources.facets.paths)
-        if not (self.texts and message.text) or self.head in word_keys(message.text):
-            return False
-        if not categories and (answers_a_question or message.has("refining", "pronoun", "plural_pronoun", "like")):
-            return False
-        if not message.head:
-            return message.has("asking", "switching") and len(message.words) <= 3
-        if not categories and before:
-            # A word that describes some products of the category narrows it.
-            inside = self.resources.facets.allowed(Filters(categories=tuple(before)))
-            return not inside[self.resources.words.titled([message.head])].any()
-        old, new = (self.resources.words.titled([each]) for each in (self.head, message.head))
-        return len(np.intersect1d(old, new, assume_unique=True)) <= _SHARE_TITLED_WITH_BOTH * min(len(old), len(new))
-
-    def left_for(self, message: Message) -> "Wish":
-        """The wish after a change of subject. "What about jackets?" is still for the same person and budget."""
-        new = Wish(self.resources, self.vocabulary)
-        if message.has("continuing") and not message.has("restarting"):
-            new.min_price, new.max_price, new.flags = self.min_price, self.max_price, self.flags
-            new.unwanted = [each for each in self.unwanted if each.kind != CATEGORY]
-            new.wanted = {
-                kind: own
-                for kind, own in self.wanted.items()
-                if kind == AUDIENCE or (message.has("same") and kind != CATEGORY)
-            }
-            trial = Wish(
-                self.resources,
-                self.vocabulary,
-                wanted=new.wanted | {CATEGORY: [(each, "") for each in message.of_kind(CATEGORY)]},
-            )
-            if not self.resources.facets.allowed(trial.filters()).any():
-                new.wanted.pop(AUDIENCE, None)
-        return new
-
-    def take(self, message: Message, compared: Sequence[Item]) -> None:
-        """`compared` are the products that "cheaper" and "the same colour" refer to."""
+    def take(self, message: Message, compared: Sequence[Item] = ()) -> None:
+        """`compared` are the products that "cheaper" refers to."""
         self._take_words(message)
         self._take_values(message)
         self._take_prices(message, [amount for each in compared if (amount := each.amount) is not None])
-        if message.has("same", "pronoun") or message.places:
-            for kind in message.topics:
-                self._take_from(compared, kind) if not message.of_kind(kind) else None
+
+    def borrow(self, kinds: Sequence[str], products: Sequence[Item]) -> None:
+        """Want these products' values."""
+        for key, kind in self.vocabulary.kinds.items():
+            values = tuple(dict.fromkeys(value for each in products for value in each.values_of(key)))
+            if values and kind in kinds:
+                self.wanted[kind] = [(Mention(kind, values[0], {key: values}), "")]
+
+    def subject_rows(self) -> NDArray[np.intp]:
+        """The products of the kind that is wanted, whatever the other filters."""
+        if steps := tuple(step for each in self.mentions(CATEGORY) for step in each.categories):
+            return np.flatnonzero(self.resources.facets.allowed(Filters(categories=steps)))
+        return self.resources.words.titled([self.head])
 
     def resemble(self, products: Sequence[Item]) -> None:
         own = {key for each in products for key in word_keys(" ".join(each.attributes.values()))}
@@ -96,7 +64,7 @@ class Wish:
         self.alike, self.order = tuple(each.id for each in products), "relevance"
         if steps := tuple(dict.fromkeys(each.taxonomy[-1] for each in products if each.taxonomy)):
             self.wanted[CATEGORY] = [(Mention(CATEGORY, steps[0], categories=steps), "")]
-        self.has_plain_words = not steps
+        self.has_plain_words, self.head = not steps, self.head or next(iter(word_keys(products[0].title)[-1:]), "")
 
     def request(self) -> Request:
         # A value that no attribute holds can still be found in a title.
@@ -113,7 +81,7 @@ class Wish:
     def filters(self) -> Filters:
         wanted: dict[str, tuple[str, ...]] = {}
         for kind in self.wanted:
-            mentions = self._mentions(kind)
+            mentions = self.mentions(kind)
             if keys := [key for each in mentions for key in each.values]:
                 wanted[keys[0]] = tuple(
                     dict.fromkeys(value for each in mentions for value in each.values.get(keys[0], ()))
@@ -126,7 +94,7 @@ class Wish:
         groups = [
             steps
             for kind in (AUDIENCE, CATEGORY)
-            if (steps := [step for each in self._mentions(kind) for step in each.categories])
+            if (steps := [step for each in self.mentions(kind) for step in each.categories])
         ]
         titled = [each.name for each in self.unwanted if each.kind not in (CATEGORY, SIZE)]
         return Filters(
@@ -141,23 +109,35 @@ class Wish:
             on_sale=SALE in self.flags,
         )
 
-    def _mentions(self, kind: str) -> list[Mention]:
+    def mentions(self, kind: str) -> list[Mention]:
         return [mention for mention, _ in self.wanted.get(kind, ())]
 
     def _take_words(self, message: Message) -> None:
-        ruled_out = {
-            key
-            for each in [*message.unwanted_words, *(one.name for one in message.unwanted)]
-            for key in word_keys(each)
-        }
+        ruled_out = set(word_keys(" ".join([*message.unwanted_words, *(each.name for each in message.unwanted)])))
         if message.of_kind(CATEGORY):  # It takes the place of the earlier one.
-            ruled_out |= {key for _, typed in self.wanted.get(CATEGORY, ()) for key in word_keys(typed)}
-        kept = (" ".join(word for word in text.split() if not ruled_out & set(word_keys(word))) for text in self.texts)
-        self.texts = [each for each in [*kept, message.text] if each]
+            ruled_out.update(key for _, typed in self.wanted.get(CATEGORY, ()) for key in word_keys(typed))
+        idle = self._idle_words(message)
+        self.texts = [each for text in self.texts if (each := _without(text, ruled_out))]
+        self.texts += filter(None, [_without(message.text, idle | set(word_keys(" ".join(self.texts))))])
         self.head = self.head if self.head and self.head not in ruled_out else message.head
-        self.has_plain_words |= bool(message.words)
-        self.unwanted_words = [each for each in self.unwanted_words if not set(word_keys(each)) & set(message.words)]
+        self.has_plain_words |= bool({*message.words} - idle)
+        self.unwanted_words = [each for each in self.unwanted_words if not {*word_keys(each)} & {*message.words}]
         self.unwanted_words += message.unwanted_words
+
+    def _idle_words(self, message: Message) -> set[str]:
+        """A follow-up is mostly talk. Its words count if they describe, or if products of the kind wanted have them."""
+        if not (self.texts and (doubtful := {*message.words} - message.descriptive)):
+            return set()
+        words, subject = self.resources.words, self.subject_rows()
+        is_wished = len(message.words) <= _FEW_WORDS or message.has("asking")
+
+        def fits(key: str) -> bool:
+            titled = words.titled([key])
+            if is_wished or not (len(titled) and len(subject)):
+                return words.knows(key)
+            return bool(np.isin(titled, subject).any())
+
+        return {key for key in doubtful if not fits(key)}
 
     def _take_values(self, message: Message) -> None:
         for kind in message.released:
@@ -192,7 +172,6 @@ class Wish:
         if highest is not None:
             self.max_price, self.min_price = highest, None if (self.min_price or 0) > highest else self.min_price
 
-    def _take_from(self, products: Sequence[Item], kind: str) -> None:
-        for key in self.vocabulary.keys_of(kind):
-            if values := tuple(dict.fromkeys(value for each in products for value in each.values_of(key))):
-                self.wanted[kind] = [(Mention(kind, values[0], {key: values}), "")]
+
+def _without(text: str, keys: set[str]) -> str:
+    return " ".join(word for word in text.split() if not keys.issuperset(word_keys(word) or [""]))

@@ -1,0 +1,141 @@
+"""Reads one message, with no knowledge of the dialog."""
+
+import re
+
+from text_to_num import alpha2digit
+
+from mmdialog import CATEGORY, PRICE, Resources
+from mmdialog.data import plain_characters
+from mmdialog_plugins.parsers.rules.doubts import Doubts
+from mmdialog_plugins.parsers.rules.language import Language
+from mmdialog_plugins.parsers.rules.messages import Message
+from mmdialog_plugins.parsers.rules.negation import negated_by
+from mmdialog_plugins.parsers.rules.pieces import Piece, beside, under
+from mmdialog_plugins.parsers.rules.prices import PriceReader
+from mmdialog_plugins.parsers.rules.segmenting import Segmenter
+from mmdialog_plugins.parsers.rules.vocabulary import Vocabulary
+
+_LINKS = {("for",), ("with",), ("and",), ("to",), ("of",), ("in",), ("on",), ("or",)}
+"""Between two search words they are kept, as in "dusk to dawn"."""
+_OPENERS = {("and",), ("so",), ("but",), ("ok",), ("also",), ("",)}
+
+
+class MessageReader:
+    def __init__(self, resources: Resources, language: Language) -> None:
+        self.vocabulary = Vocabulary(resources.facets, language)
+        self._signs, self._words = language.signs, resources.words
+        self._prices, self._doubts = PriceReader(language), Doubts(resources)
+        self._segmenter = Segmenter(resources.words, language, self.vocabulary)
+
+    def read(self, typed: str) -> Message:
+        text = plain_characters(typed)
+        for sign, word in self._signs.items():
+            text = re.sub(rf"(?<!\w){re.escape(sign)}(?![a-z]|\d\d)", f" {word} ", text)
+        text = self._segmenter.mended(re.sub(r"[^\S\n]+", " ", text).strip())
+        # Numbers in words become digits only for the sake of a price.
+        prices, rest = self._prices.read(alpha2digit(text, "en", threshold=2))
+        message, text = Message(prices=prices), rest if prices and not prices.is_tentative else text
+        pieces = self._segmenter.pieces(text)
+        self._doubts.settle(pieces, text)
+        pieces = _without_gratitude(pieces)
+        _take_indifference(pieces, message)
+        self._take_negated(pieces, message, text)
+        self._take_wanted(pieces, message, text)
+        _take_cues(pieces, message, text)
+        return message
+
+    def _take_negated(self, pieces: list[Piece], message: Message, text: str) -> None:
+        for at, piece in enumerate(pieces):
+            if piece.has("excess") and not (blamed := beside(pieces, at, 1)).cues:  # As in "too small".
+                blamed.silence()
+                piece.cues = {"rejecting"}
+            negated = negated_by(pieces, at)
+            values = [each.mention for each in negated if each.mention]
+            words = [
+                text[each.start : each.end] for each in negated if each.is_word and len(self._words.titled(each.keys))
+            ]
+            message.unwanted += values
+            message.unwanted_words += words
+            # A negation that rules nothing out stays, as a rejection of what was shown.
+            last = max([at, *map(pieces.index, negated)])
+            for each in [*negated, *pieces[at + (not values and not words) : last + 1]]:
+                each.silence()
+
+    def _take_wanted(self, pieces: list[Piece], message: Message, text: str) -> None:
+        searched = []
+        for at, piece in enumerate(pieces):
+            before, after = beside(pieces, at, -1), beside(pieces, at, 1)
+            if piece.mention and not piece.is_weak:
+                message.wanted.append((piece.mention, text[piece.start : piece.end]))
+                if before.keys in (("the",), ("that",)) and after.keys == ("one",):
+                    message.singled_out.append(piece.mention)
+            elif not piece.cues:
+                message.words += piece.keys
+                follows_one = before.is_word and before.keys[-1] in message.descriptive
+                if before.has("describing_next") or after.keys in (("one",), ("ones",)) or follows_one:
+                    message.descriptive.update(piece.keys)
+            if not piece.cues and (piece.is_noun or piece.is_weak):
+                searched.append(at)
+        if not any(each.has("grammar") and each.keys != ("please",) for each in pieces):
+            message.descriptive.update(message.words)
+        message.text = _as_typed(pieces, searched, text)
+        first_phrase = [pieces[at].keys[-1] for count, at in enumerate(searched) if at - count == searched[0]]
+        nouns = (key for key in reversed(first_phrase) if key.isalpha() and len(key) > 2)
+        message.head = next((key for key in nouns if len(self._words.titled([key]))), "")
+
+
+def _without_gratitude(pieces: list[Piece]) -> list[Piece]:
+    """No coat is asked for in "thanks for the red coat"."""
+    if not any(each.has("small_talk:thanks") for each in pieces):
+        return pieces
+    kept, silent_clause = [], None
+    for at, piece in enumerate(pieces):
+        if piece.has("grateful_for") and not beside(pieces, at, -1).has("asking"):
+            silent_clause = piece.clause
+        elif piece.has("asking", "switching", "more") or piece.keys == ("but",):
+            silent_clause = None
+        if piece.clause != silent_clause:
+            kept.append(piece)
+    return kept
+
+
+def _take_indifference(pieces: list[Piece], message: Message) -> None:
+    """As in "the colour doesn't matter", "any price" and "I don't mind black"."""
+    for at, piece in enumerate(pieces):
+        if piece.has("indifference"):
+            meant = [each for each in pieces if each.clause == piece.clause]
+        elif piece.keys == ("any",) and not beside(pieces, at, -1).has("yes_or_no"):
+            meant = [each for each in [beside(pieces, at, 1)] if each.cues]
+        else:
+            continue
+        for each in meant:
+            message.released.update(topics := under("topics", each.cues))
+            message.tolerated += [each.mention] if each.mention and each.kind != CATEGORY else []
+            if topics or each.kind not in ("", CATEGORY):
+                each.silence()
+    if message.prices:
+        message.released.discard(PRICE)
+
+
+def _take_cues(pieces: list[Piece], message: Message, text: str) -> None:
+    for at, piece in enumerate(pieces):
+        message.cues |= piece.cues - {"yes_or_no"}
+        if piece.has("yes_or_no") and beside(pieces, at, -1).keys in _OPENERS:
+            message.cues.add("yes_or_no")
+        if piece.has("question_word") and not any(each.is_word and each.clause == piece.clause for each in pieces[:at]):
+            message.cues.add("question")
+        message.places += under("places", piece.cues)
+        message.topics += [each for each in under("topics", piece.cues) if each not in message.topics]
+    message.is_question = "?" in text or message.has("question", "yes_or_no", "describing")
+
+
+def _as_typed(pieces: list[Piece], places: list[int], text: str) -> str:
+    """Neighbours keep what stood between them, so "QX-9005" and "b&d" stay whole."""
+    parts: list[str] = []
+    for at in places:
+        linked = 2 if beside(pieces, at, -1).keys in _LINKS and at - 1 not in places else 1
+        if at - linked in places and not (earlier := beside(pieces, at, -linked)).has("edge"):
+            parts[-1] += text[earlier.end : pieces[at].end]
+        else:
+            parts.append(text[pieces[at].start : pieces[at].end])
+    return " ".join(parts)
