@@ -7,8 +7,9 @@ assistant:
       words: {type: keywords}
       meaning: {type: text_embedding, model: sentence-transformers/all-MiniLM-L6-v2}
       looks: {type: photo_embedding, model: google/siglip-base-patch16-224}
-    weights: {meaning: 0.7}
-    tail: 0.3
+    weights: {meaning: 1.2}
+    floors: {meaning: 0.46}
+    tail: 0.2
   writer: {type: facts}
 
 test:

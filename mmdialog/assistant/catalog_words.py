@@ -23,6 +23,7 @@ class CatalogWords(Lookup):
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog)
         self._positions, self._mended = lru_cache(256)(self._positions_of), lru_cache(4096)(self._mend)
+        self._near = lru_cache(4096)(lambda key: nearest_spellings(key, self._plain_words))
 
     def build(self) -> Arrays:
         numbers: dict[str, int] = {}
@@ -50,19 +51,33 @@ class CatalogWords(Lookup):
             positions = positions[titles[positions + offset] == self._numbers[key]]
         return np.unique(self._ends.searchsorted(positions))
 
+    def names(self, key: str) -> bool:
+        """Whether a title, a category, a value or a tag has the word."""
+        return key in self._numbers
+
     def respelled(self, words: Sequence[str]) -> list[str]:
         """The `spellings` of a text, less their slips: "lantren" is a lantern, and "walllamp" is two words.
 
-        What the catalog has is never changed, and an English word is only ever split.
+        What the catalog has is never changed. An English word is changed only to fit its neighbour, as the second of
+        "weather striping" is.
         """
-        joined = self._joined(words)
-        return [each for at, word in enumerate(words) for each in ((word,) if at in joined else self._mended(word))]
+        return [each for meant in self._meant(words) for each in meant]
 
     def unknown(self, words: Sequence[str]) -> list[str]:
         """Those that no product has, in any spelling."""
+        joined, meant = self._joined(words), self._meant(words)
+        return [word for at, word in enumerate(words) if at not in joined and not self.knows(singular(meant[at][0]))]
+
+    def _meant(self, words: Sequence[str]) -> list[tuple[str, ...]]:
         joined = self._joined(words)
-        apart = (word for at, word in enumerate(words) if at not in joined)
-        return [word for word in apart if not self.knows(singular(self._mended(word)[0]))]
+        meant = [(word,) if at in joined else self._mended(word) for at, word in enumerate(words)]
+        keys = ["", *(singular(each[-1]) for each in meant), ""]
+        for at, (before, key, after) in enumerate(zip(keys, keys[1:], keys[2:], strict=False)):
+            if at not in joined and len(key) > _SHORTEST_CORRECTED and not self.knows(key):
+                near = self._near(key) if self.names(before) or self.names(after) else []
+                fitting = (each for each in near if len(self.titled([before, each])) or len(self.titled([each, after])))
+                meant[at] = (next((each for each in fitting if OSA.distance(key, each) == 1), words[at]),)
+        return meant
 
     def _joined(self, words: Sequence[str]) -> set[int]:
         """The places of the words that the catalog has as one with a neighbour."""
@@ -79,7 +94,7 @@ class CatalogWords(Lookup):
             return titled[0]
         if is_english(spelling):
             return (spelling,)
-        near = nearest_spellings(key, self._plain_words)
+        near = self._near(key)
         halves = [pair for pair in halves if min(map(len, pair)) >= 3]
         if halves and not (near and OSA.distance(key, near[0]) == 1):
             return halves[0]

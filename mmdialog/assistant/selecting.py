@@ -18,6 +18,7 @@ Found = list[tuple[Item, float]]
 """Products with their scores, best first."""
 _CLOSE = 0.2
 """A product matches well if its score is within this share of the best."""
+_RELEVANT = 0.5
 _CANDIDATES = 200
 
 
@@ -27,7 +28,7 @@ class SearchResult:
 
     found: Found = field(default_factory=list)
     good_rows: tuple[int, ...] = ()
-    """The catalog's rows for up to 200 products that match well and pass the filters."""
+    """The catalog's rows for an even sample of up to 200 products that match well and pass the filters."""
     set_aside: tuple[str, ...] = ()
     """Fields that the request needs and the whole catalog lacks. They were not filtered on."""
     all_shown: bool = False
@@ -47,6 +48,9 @@ def select(
     all_match = request.filters_suffice and not {*set_aside} & {CATEGORY, *request.filters.wanted}
     if all_match:
         scores = np.where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))
+    elif filters.fields() and not filters.categories and (best := scores.max()) > 0:
+        # Or a price that no drill has would bring up whatever is cheap.
+        scores = np.where(scores >= _RELEVANT * best, scores, np.float32(-np.inf))
 
     def passing(some: Filters) -> Scores:
         return scores if some == Filters() else np.where(facets.allowed(some), scores, np.float32(-np.inf))
@@ -74,7 +78,8 @@ def select(
 
     is_good, depth = good(kept), max(count, _CANDIDATES) + len(shown)
     ranked = _best_rows(kept, depth)
-    good_rows = tuple(row for row in ranked[:_CANDIDATES] if is_good[row])
+    good_rows = np.flatnonzero(is_good)
+    sample = tuple(good_rows[:: len(good_rows) // _CANDIDATES + 1].tolist())
     if order != "relevance":
         amounts = facets.lowest_amounts(filters) * (-1 if order == "cheapest" else 1)
         ranked = _best_rows(np.where(is_good, np.nan_to_num(amounts, nan=-1e30), -np.inf), depth)
@@ -84,7 +89,7 @@ def select(
         fresh = _variants_last(fresh, excluded, facets, drop=order != "relevance")
     rows = list(islice(fresh, count))
     found = list(zip(facets.as_offered(rows, filters), kept[rows].tolist(), strict=True))
-    return SearchResult(found, good_rows, set_aside, all_shown=not rows)
+    return SearchResult(found, sample, set_aside, all_shown=not rows)
 
 
 def _relaxations(filters: Filters) -> Iterator[tuple[str, ...]]:

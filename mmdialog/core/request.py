@@ -60,6 +60,8 @@ class Request:
     """Only `search` and `more` get products."""
     text: str = ""
     """The words to search for. In a question, those that name no topic."""
+    wording: str = ""
+    """Where several messages led to the search, they themselves. A model may read more in them than `text` keeps."""
     photos: tuple[str, ...] = ()
     filters: Filters = field(default_factory=Filters)
     """In a question such as "is it wool?", the values that it asks about."""
@@ -67,8 +69,12 @@ class Request:
     """Of the products that match well."""
     points_at: tuple[str, ...] = ()
     """Ids of the shown products that the user means, as by "the second one"."""
+    follows: tuple[str, ...] = ()
+    """Ids of the products last shown for the same search. They show what kind of thing it is about."""
     topics: tuple[str, ...] = ()
     """The fields that a question is about, a question of `assistant.faq`, or a kind of small talk."""
+    only_describes: bool = False
+    """The text names no kind of product, as "something waterproof" does not. So the shop cannot be said to lack it."""
     filters_suffice: bool = False
     """The filters say all that the text does, so every product that passes them is a match."""
     may_repeat: bool = False

@@ -79,6 +79,9 @@ class EmbeddingRetriever(Retriever):
         """(products,), with -inf for a product that has no vector."""
         return (index["vectors"] @ vector.half().cpu()).float().masked_fill_(index["keys"] == _NOTHING, -torch.inf)
 
+    def rows_of(self, ids: Sequence[str]) -> list[int]:
+        return [row for each in ids if (row := self.catalog.row_of(each)) is not None]
+
     def unmatched(self) -> Tensor:
         return torch.full((len(self.catalog),), -torch.inf)
 

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
 import torch
 from pydantic import Field, PositiveFloat, model_validator
 from torch import Tensor
 
 from mmdialog import Corpus, Index, Query, Resources, Retriever, RetrieverOptions, did_you_mean, part_of, with_prefix
+from mmdialog_plugins.retrievers.unsold import doubt
+
+_CERTAIN = 1.5
+"""Only a match by id or SKU scores as much."""
 
 
 class HybridRetriever(Retriever):
@@ -22,15 +27,15 @@ class HybridRetriever(Retriever):
         """By those names. Default: 1."""
         tail: float = Field(default=0.0, ge=0, le=1)
         """A product that scores less than this share of the best is no match."""
-        floor: float = 0.0
-        """The shop does not sell what is asked for if the request has a word that no product has, and scores less."""
+        floors: dict[str, float] = {}
+        """By name. If the catalog has no word for the thing asked for, and no product reaches this, it is not sold."""
 
         @model_validator(mode="after")
         def _names_its_parts(self) -> Self:
             if not any(self.of.values()):
                 raise ValueError("name at least one retriever under `of`.")
-            for name in self.weights.keys() - self.of.keys():
-                raise ValueError(f"`weights` names '{name}', which `of` lacks. {did_you_mean(name, self.of)}")
+            for name in {*self.weights, *self.floors} - {*self.of}:
+                raise ValueError(f"`of` has no retriever named '{name}'. {did_you_mean(name, self.of)}")
             return self
 
     def __init__(self, options: Options, resources: Resources) -> None:
@@ -57,14 +62,29 @@ class HybridRetriever(Retriever):
         return [part.index_stamp() for part in self.parts.values()]
 
     def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
-        total = torch.zeros(len(queries), len(self.catalog))
-        matched = torch.zeros_like(total, dtype=torch.bool)
-        for name, part in self.parts.items():
-            scores = part.scores(part_of(index, name), queries).cpu()
-            matched |= scores > -torch.inf
-            total.add_(scores.nan_to_num(neginf=0), alpha=self.options.weights.get(name, 1.0))
-        for query, scores, is_match in zip(queries, total, matched, strict=True):
-            best = scores.max().item()
-            if best > 0:
-                is_match &= scores >= self.options.tail * best
-        return total.masked_fill_(~matched, -torch.inf)
+        parts = {name: part.scores(part_of(index, name), queries).cpu() for name, part in self.parts.items()}
+        rows = enumerate(queries)
+        return torch.stack([self._sum({name: each[row] for name, each in parts.items()}, query) for row, query in rows])
+
+    def _sum(self, parts: dict[str, Tensor], query: Query) -> Tensor:
+        bests = {name: each.numpy().max() for name, each in parts.items()}
+        if self._is_not_sold(bests, query):
+            return torch.full((len(self.catalog),), -torch.inf)
+        total, unmatched = np.zeros(len(self.catalog), np.float32), np.ones(len(self.catalog), bool)
+        for name, own in ((name, each.numpy()) for name, each in parts.items() if bests[name] > -np.inf):
+            matched = own > -np.inf
+            np.add(total, own * np.float32(self.options.weights.get(name, 1)), out=total, where=matched)
+            unmatched &= ~matched
+        if (best := total.max()) > 0:
+            unmatched |= total < self.options.tail * best
+        total[unmatched] = -np.inf
+        return torch.from_numpy(total)
+
+    def _is_not_sold(self, bests: dict[str, float], query: Query) -> bool:
+        floors = {
+            name: floor for name, floor in self.options.floors.items() if -np.inf < bests.get(name, floor) < floor
+        }
+        if not floors or max(bests.values()) >= _CERTAIN:
+            return False
+        share = doubt(query.request, self.resources.words)
+        return any(max(bests[name], 0) < share * floor for name, floor in floors.items())

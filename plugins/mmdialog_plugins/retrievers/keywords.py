@@ -14,7 +14,7 @@ from mmdialog import Index, Item, Query, Retriever
 from mmdialog.data import progress, singular, spellings
 from mmdialog_plugins.retrievers.bm25 import KeywordIndex
 
-_K1, _B = 0.5, 0.3  # In a title, repeating a word says little, and so does length.
+_K1, _B = 0.3, 0.3  # In a title, repeating a word says little, and so does length.
 _PREFIX = 4
 _LONGEST_CODE = 6
 _MOST_WORDS = 100
@@ -67,8 +67,10 @@ class KeywordRetriever(Retriever):
         typed, products = spellings(query.request.text)[:_MOST_WORDS], len(self.catalog)
         if not typed:
             return np.full(products, -np.inf if query.request.photos else 0, dtype=np.float32)
-        terms = dict.fromkeys(_terms(self.resources.words.respelled(typed)))
-        whole = sum(keywords.rarity(term, products) for term in terms) or 1.0
+        words = self.resources.words
+        terms = dict.fromkeys(_terms(words.respelled(typed)))
+        # A word that no product has counts as missed, or its first four letters alone would be a full match.
+        whole = sum(keywords.rarity(term, products) for term in terms) + len(words.unknown(typed)) or 1.0
         scores = keywords.match(dict.fromkeys(terms, (1 + _K1) / whole), products)
         for code in _codes_in(typed):
             scores[keywords.rows[keywords.span(code)]] += _CODE_BONUS

@@ -65,8 +65,10 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
 
     def _scores(self, index: Index, query: Query) -> Tensor:
         request, width = query.request, index["vectors"].shape[1] // 2
-        rows = [row for each in request.points_at if (row := self.catalog.row_of(each)) is not None]
-        photos = [*map(self._photo_vector, request.photos), *index["vectors"][rows, :width].float()]
+        photos = [
+            *map(self._photo_vector, request.photos),
+            *index["vectors"][self.rows_of(request.points_at), :width].float(),
+        ]
         has_words = request.text and self.options.words
         if not (photos or has_words):
             return self.unmatched()

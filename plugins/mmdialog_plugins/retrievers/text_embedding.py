@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from mmdialog import Index, Item, Query
+from mmdialog import Index, Item, Query, Request
 from mmdialog.data import batched, read_json
 from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
@@ -27,6 +27,8 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         """A name on the Hugging Face hub, or a folder. It needs safetensors weights."""
         details: NonNegativeFloat = 0.5
         """The weight of the description's vector. That of the title, category and values is 1."""
+        feedback: NonNegativeFloat = 1.0
+        """In a follow-up, the weight of a product's cosine with those last shown (Rocchio 1971)."""
         max_length: PositiveInt = 96
         """Tokens of a text that are read."""
         query_prefix: str = ""
@@ -35,7 +37,7 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         """The same before a product, such as "passage: "."""
 
     label = "Embedding texts"
-    query_options = {"query_prefix"}
+    query_options = {"feedback", "query_prefix"}
     products_in_a_step = 4096
 
     def content(self, product: Item) -> tuple[str, ...]:
@@ -53,13 +55,16 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         return normalize(vectors[names] + self.options.details * vectors[details])
 
     def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
-        def of(text: str) -> Tensor:
-            return self.cosines(index, self.embed([self.options.query_prefix + text])[0])
-
         # One at a time: in low precision, a vector depends a little on its batch.
-        return torch.stack(
-            [of(each.request.text) if index and each.request.text else self.unmatched() for each in queries]
-        )
+        return torch.stack([self._scores(index, query.request) if index else self.unmatched() for query in queries])
+
+    def _scores(self, index: Index, request: Request) -> Tensor:
+        if not request.text:
+            return self.unmatched()
+        shown = normalize(index["vectors"][self.rows_of(request.follows)].float().sum(dim=0), dim=0)
+        texts = [self.options.query_prefix + each for each in (request.text, request.wording) if each]
+        words = self.embed(texts).mean(dim=0)
+        return self.cosines(index, words + self.options.feedback * shown)
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> Tensor:

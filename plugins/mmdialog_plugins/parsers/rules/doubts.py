@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mmdialog import CATEGORY, Filters, Resources
-from mmdialog_plugins.parsers.rules.pieces import Piece, beside, under
+from mmdialog_plugins.parsers.rules.pieces import LINKS, Piece, beside, under
 from mmdialog_plugins.parsers.rules.vocabulary import AUDIENCE, COLOUR, MATERIAL, SIZE, Mention
 
 _ALWAYS_MEANT = (COLOUR, MATERIAL, AUDIENCE)
@@ -13,7 +13,6 @@ _ALWAYS_MEANT = (COLOUR, MATERIAL, AUDIENCE)
 _USUALLY_MEANT = (CATEGORY, "brand", "pattern", "season", "occasion", "author")
 """A value of any other kind is a filter only if the user names its attribute or rules it out."""
 _SHARE_THAT_AGREES = 0.25
-_IN_A_BARE_QUERY = {"for", "with", "and", "to", "of", "in", "on", "or"}
 _LIGHT_CUES = ("filler", "shop_topics:", "refining", "transparent", "obtaining")
 
 
@@ -86,9 +85,7 @@ class Doubts:
 
 def _is_bare_query(pieces: list[Piece], text: str) -> bool:
     is_sentence = "?" in text or any(
-        each.has("asking")
-        or under("small_talk", each.cues)
-        or (each.has("grammar") and each.keys[0] not in _IN_A_BARE_QUERY)
+        each.has("asking") or under("small_talk", each.cues) or (each.has("grammar") and each.keys not in LINKS)
         for each in pieces
     )
     return not is_sentence and any(each.is_word for each in pieces)

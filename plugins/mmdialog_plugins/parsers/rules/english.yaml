@@ -19,7 +19,7 @@ cues:
     preferably, preference, present, pretty, probably, product, products, provide, provided, quality, quite, rather, really, really like, recommendation,
     recommendations, right now, said, satisfactory, say, see, seem, seems, selection, simply, sir, slightly, sorry, sort, sort of, specific, still, stuff, style, styles,
     such, suggestion, suggestions, suit, suitable, suits, sure, take, tell, thing, things, think, thinking, though, today, too, truly, try, trying, type, types, uh, um,
-    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, possibility, requirement, requirements, mentioned, use, deal, deals, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
+    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, possibility, requirement, requirements, mentioned, use, deal, deals, gift, gifts, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
     can't find, cannot find, not bad, sku, item number, product number, model number, code, spend, paying, to pay, willing, afford, range, keep, stay, wear
   # Between a negation and what it is about.
   transparent: >
@@ -29,9 +29,10 @@ cues:
     no, not, non, don't, do not, doesn't, does not, isn't, aren't, never, nothing, none, neither, without, except, except for, excluding, exclude, apart from,
     other than, besides, anything but, everything but, all but, rather than, instead of, avoid, skip, minus, hate, dislike, don't like, do not like,
     don't really like, not keen on, not fond of, not a fan of, not into, can't stand, can't wear, can't have, allergic to, sick of, tired of, no more,
-    shouldn't, mustn't, won't wear, wouldn't, leave out, rule out, get rid of, lose the, stay away from
+    shouldn't, mustn't, won't wear, wouldn't, leave out, rule out, get rid of, lose the, stay away from, already have, already own, already got, got enough
   # Before "not", these make a complaint about what was shown.
   complaining: that's
+  universal: any, anything, everything, every, all, whatever
   negation_after: >
     is out, are out, is not for me, isn't for me, is not my, isn't my, won't do, won't work, doesn't work, doesn't suit, does not suit, is a no, is no good
   indifference: >
@@ -66,7 +67,8 @@ cues:
   dearest: most expensive, dearest, priciest, highest price, highest priced, costs most, costs the most, cost the most, high to low, top of the range, most pricey
   cheaper: >
     cheaper, less expensive, more affordable, lower price, lower priced, costs less, cost less, for less, too expensive, too pricey, too dear, too much, bit expensive,
-    bit pricey, bit steep, bit much, not so expensive, not as expensive, less pricey, less costly, over my budget, out of my budget, out of my price range, can't afford, spend less
+    bit pricey, bit steep, bit much, not so expensive, not as expensive, less pricey, less costly, over my budget, out of my budget, out of my price range, can't afford, spend less,
+    less than that, less than this, less than these, less than those, less money, go lower
   dearer: more expensive, dearer, pricier, higher price, higher priced, costs more, cost more, higher end, more premium, too cheap, spend more
   in_stock: in stock, available now, not sold out, nothing sold out, not out of stock, nothing out of stock, ready to ship
   on_sale: on sale, discounted, on discount, on offer, reduced, on clearance, marked down, sale items, any discounts, special offers
@@ -148,6 +150,8 @@ keys:
   author: author, artist
   rating: rating
   weight: weight
+# After one of these, a lone digit is a place in the list.
+before_a_place: compare, difference between, differences between, price of, how much is, more about, tell me about, more like, vs, versus
 # How a user names a field.
 topics:
   price: price, prices, priced, pricing, cost, costs, how much, budget, how expensive, price limit, price range, no budget, no price limit, money
@@ -168,7 +172,8 @@ values:
   colour: [
     black, white, "grey, gray", red, blue, green, yellow, orange, pink, purple, brown, beige, navy, teal, turquoise, maroon, burgundy, violet,
     lavender, magenta, khaki, "gold, golden", silver]
-  material: [cotton, "wool, woollen, woolen", leather, silk, linen, denim, cashmere, polyester, nylon, suede, velvet, "wood, wooden", "spandex, elastane"]
+  material: [cotton, "wool, woollen, woolen", leather, silk, linen, denim, cashmere, polyester, nylon, suede, velvet, "wood, wooden", metal, ceramic,
+    "spandex, elastane"]
   size: [
     "xxs, 2xs", "xs, extra small, x small", "s, small", "m, medium, med", "l, large", "xl, extra large, x large", "xxl, 2xl, xx large, 2x",
     "xxxl, 3xl, 3x", "4xl, xxxxl"]
@@ -176,6 +181,15 @@ values:
     "men, man, male, gents, gentlemen, for guys, for him, husband, boyfriend, dad, father, brother",
     "women, woman, female, ladies, lady, for her, wife, girlfriend, mom, mum, mother, sister",
     "boys, son", "girls, daughter", "kids, children, child", unisex]
+# A value that takes in others.
+families:
+  wood: oak, pine, beech, birch, ash, walnut, teak, acacia, cedar, maple, mahogany, bamboo, hardwood, plywood
+  metal: steel, iron, aluminium, aluminum, brass, copper, zinc, tin, bronze, titanium
+  ceramic: stoneware, porcelain, earthenware, terracotta
+  wool: merino, lambswool
+  blue: navy, cobalt
+  red: crimson, scarlet
+  grey: charcoal
 # Names of one kind of product.
 synonyms: [
   "t-shirt, tee, tee shirt", "pants, trousers", "sneakers, trainers", "sweater, jumper, pullover", "tank, tank top", "sofa, couch",

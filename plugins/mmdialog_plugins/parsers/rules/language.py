@@ -25,6 +25,8 @@ class Language:
         self.signs: dict[str, str] = lists["signs"]
         self.keys: dict[str, list[str]] = {kind: phrases_in(listed) for kind, listed in lists["keys"].items()}
         self.values = {kind: [phrases_in(each) for each in groups] for kind, groups in lists["values"].items()}
+        self.families = {each: name for name, listed in lists["families"].items() for each in phrases_in(listed)}
+        self.before_a_place = phrases_in(lists["before_a_place"])
         self.synonyms = [phrases_in(each) for each in lists["synonyms"]]
         self.prices = {name: phrases_in(listed) for name, listed in lists["prices"].items()}
         self.words = {word for phrase in self.cues for word in phrase}

@@ -9,6 +9,7 @@ from mmdialog_plugins.parsers.rules.vocabulary import Mention
 
 @dataclass
 class Message:
+    typed: str = ""
     cues: set[str] = field(default_factory=set)
     """Those of its phrases. A negation that ruled something out is no longer among them."""
     prices: PriceLimits = field(default_factory=PriceLimits)
@@ -28,6 +29,7 @@ class Message:
     """The keys of its plain words."""
     descriptive: set[str] = field(default_factory=set)
     """Those among them that clearly describe a product, as in "something warm" or "a waterproof one"."""
+    only_describes: bool = False
     head: str = ""
     """The one among them that names the thing wanted."""
     text: str = ""

@@ -11,6 +11,9 @@ def negated_by(pieces: list[Piece], at: int) -> list[Piece]:
     """Two colours in "not black or red", and only the colour in "no black hoodie" and "black is out"."""
     if pieces[at].has("negation_after"):
         return [each for each in [beside(pieces, at, -1)] if each.mention]
+    if pieces[at].keys == ("but",) and beside(pieces, at, 1).mention:  # As in "any colour but black".
+        is_exception = any(each.has("universal") and each.clause == pieces[at].clause for each in pieces[:at])
+        return _list_from(pieces[at + 1 :]) if is_exception else []
     if not pieces[at].has("negation") or _is_complaint(pieces, at):
         return []
     offset = 1

@@ -56,7 +56,8 @@ class _Dialog:
         """The system has just asked something, and shown nothing."""
 
     def note(self, turn: Turn, products: list[Item]) -> None:
-        self.shown.add(products)
+        self.shown.add(products, self.request)
+        self.wish.shown = turn.items or self.wish.shown
         self.was_asked = not products and "?" in turn.text
 
     def answer(self, message: Message, photos: tuple[str, ...], attached: list[Item]) -> None:
@@ -64,7 +65,7 @@ class _Dialog:
             moves_limit = self.wish.max_price is not None and not message.wanted
             message = Message(prices=message.prices) if moves_limit else replace(message, prices=PriceLimits())
         if attached:
-            self.shown.add(attached)
+            self.shown.add(attached, Request())
             message = message if message.is_question else replace(message, cues=message.cues | {"like"})
         aside = None if photos or attached else self._aside(message)
         if not aside:
@@ -74,12 +75,16 @@ class _Dialog:
 
     def _aside(self, message: Message) -> Request | None:
         says_no_more = not (message.text or message.narrows or message.places or message.named("small_talk"))
-        is_yes = message.has("affirming") and not message.has("rejecting")
-        if self.was_asked and self.request.wants_products and says_no_more and is_yes:
-            return replace(self.request, takes_nearest=True)
+        if self.was_asked and self.request.wants_products and says_no_more:
+            if message.has("affirming") and not message.has("rejecting"):
+                return replace(self.request, takes_nearest=True)
+            if message.has("rejecting") and len(message.typed.split()) == 1:
+                return Request("small_talk", topics=("acknowledgement",))
         return self.asides.shop_question(message) or self.asides.small_talk(message)
 
     def _question(self, message: Message, pointed: list[Item]) -> Request | None:
+        if message.places and self.shown.last and not (pointed or message.text):  # "The fifth", of three.
+            return Request("product_question")
         if not (products := asked_about(message, pointed, self.shown)):
             return None
         asked = Wish(self.wish.resources, self.wish.vocabulary)
@@ -115,12 +120,19 @@ class _Dialog:
         )
         changes_filters = message.wanted or message.prices or message.has("cheapest", "dearest")
         is_more = not photos and wants_others and (message.has("more") or not changes_filters) and bool(self.shown.last)
-        is_asked = message.has("question") and message.text and not borrowed
+        is_asked = (
+            message.text
+            and not borrowed
+            and (message.has("question") or (message.has("yes_or_no") and not message.has("asking")))
+        )
+        asked = Message(cues=message.cues & {"in_stock", "on_sale"}, topics=message.topics)
+        request, may_repeat = wish.request(), not is_more and (is_new or message.narrows)
         return replace(
-            wish.request(),
+            request,
             intent="more" if is_more and (pointed or not is_new) else "search",
-            topics=fields_asked(Message(topics=message.topics), [], wish.vocabulary) if is_asked else (),
-            may_repeat=not is_more and (is_new or message.narrows),
+            topics=fields_asked(asked, [], wish.vocabulary) if is_asked else (),
+            follows=() if may_repeat else request.follows,
+            may_repeat=may_repeat,
         )
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from mmdialog import CATEGORY
 from mmdialog_plugins.parsers.rules.vocabulary import Mention
 
+LINKS = {("for",), ("with",), ("and",), ("to",), ("of",), ("in",), ("on",), ("or",)}
+"""The keys of the small words that a search keeps between two others, as in "dusk to dawn"."""
+
 
 @dataclass(eq=False)
 class Piece:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mmdialog import CATEGORY, CatalogWords, Item
+from mmdialog import CATEGORY, CatalogWords, Item, Request
 from mmdialog.data import word_keys
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.vocabulary import Mention
@@ -26,13 +26,22 @@ class Shown:
         """What "it" or "they" stands for: the products last pointed at, or else the latest list."""
         self._earlier: list[Item] = []
 
-    def add(self, products: list[Item]) -> None:
+    def add(self, products: list[Item], request: Request) -> None:
+        """After "the cheapest" or a product's name, "it" is the first of the list."""
         if products:
-            self._earlier = [*self.last, *self._earlier]
-            self.last = self.in_focus = products
+            self._earlier, self.last = [*self.last, *self._earlier], products
+            keys, own = word_keys(request.text), word_keys(products[0].title)
+            is_named = "".join(word_keys(products[0].id)) == "".join(keys) or any(
+                key in own
+                and not any(key in word_keys(each.title) for each in products if each.title != products[0].title)
+                for key in filter(self._is_name, keys)
+            )
+            self.in_focus = products[:1] if is_named or request.order != "relevance" else products
 
     def pointed_at(self, message: Message) -> tuple[list[Item], Message]:
         """The products, and the message without the words that point."""
+        if message.has("plural_pronoun", "more") and len(self.in_focus) == 1 and not message.has("pronoun"):
+            self.in_focus = self.last
         pointed = [product for place in message.places for product in self._at(place)]
         for mention in message.singled_out:
             if own := [each for each in self.last if _has(each, mention)]:
@@ -57,9 +66,11 @@ class Shown:
         number = (len(self.last) + 1) // 2 if place == "middle" else int(place) if place.isdigit() else 0
         return self.last[number - 1 : number] if number else self.last[_SPANS.get(place, slice(0))]
 
+    def _is_name(self, key: str) -> bool:
+        return 0 < len(self._words.titled([key])) <= _MOST_TITLES_WITH_A_NAME
+
     def _named(self, message: Message) -> tuple[list[Item], Message]:
-        """A name is a word of a shown title that few titles have."""
-        names = [each for each in message.words if 0 < len(self._words.titled([each])) <= _MOST_TITLES_WITH_A_NAME]
+        names = filter(self._is_name, message.words)
         found: dict[str, Item] = {}
         for name in names if message.has("question", "yes_or_no", "like", "comparing") else ():
             holders = [each for each in [*self.last, *self._earlier] if name in word_keys(each.title)]

@@ -19,6 +19,8 @@ def asked_about(message: Message, pointed: list[Item], shown: Shown) -> list[Ite
 
 
 def _compares(message: Message, pointed: list[Item]) -> bool:
+    if message.of_kind(COLOUR) and message.has("obtaining"):
+        return False
     if message.has("asking", "more") or (message.has("like") and pointed):
         return False
     if message.is_question and len(pointed) > 1 and (message.orders_by_price or message.has("same")):

@@ -5,36 +5,43 @@ import re
 from text_to_num import alpha2digit
 
 from mmdialog import CATEGORY, PRICE, Resources
-from mmdialog.data import plain_characters
+from mmdialog.data import plain_characters, spellings, word_keys
 from mmdialog_plugins.parsers.rules.doubts import Doubts
 from mmdialog_plugins.parsers.rules.language import Language
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.negation import negated_by
-from mmdialog_plugins.parsers.rules.pieces import Piece, beside, under
+from mmdialog_plugins.parsers.rules.pieces import LINKS, Piece, beside, under
 from mmdialog_plugins.parsers.rules.prices import PriceReader
 from mmdialog_plugins.parsers.rules.segmenting import Segmenter
 from mmdialog_plugins.parsers.rules.vocabulary import Vocabulary
 
-_LINKS = {("for",), ("with",), ("and",), ("to",), ("of",), ("in",), ("on",), ("or",)}
-"""Between two search words they are kept, as in "dusk to dawn"."""
+_CODE = re.compile(r"\w[\w./-]{2,}\w")
 _OPENERS = {("and",), ("so",), ("but",), ("ok",), ("also",), ("",)}
 
 
 class MessageReader:
     def __init__(self, resources: Resources, language: Language) -> None:
         self.vocabulary = Vocabulary(resources.facets, language)
-        self._signs, self._words = language.signs, resources.words
+        self._signs, self._words, self._catalog = language.signs, resources.words, resources.catalog
+        before, digit = "|".join(language.before_a_place), r"[1-9](?=\W*$|,| and | or | vs| with | to )"
+        self._places = re.compile(rf"(?:\b(?:{before}) |^(?=[1-5](?:\W*$| vs))){digit}(?:(?:,| \w+) {digit})*")
         self._prices, self._doubts = PriceReader(language), Doubts(resources)
         self._segmenter = Segmenter(resources.words, language, self.vocabulary)
 
     def read(self, typed: str) -> Message:
+        if product_id := self._id_in(typed):
+            topics = self.read(typed.replace(product_id, "")).topics
+            return Message(
+                typed, {"restarting", "question"}, topics=topics, words=[*word_keys(product_id)], text=product_id
+            )
         text = plain_characters(typed)
         for sign, word in self._signs.items():
             text = re.sub(rf"(?<!\w){re.escape(sign)}(?![a-z]|\d\d)", f" {word} ", text)
+        text = self._places.sub(lambda match: re.sub(r"\d", r"number \g<0>", match[0]), text)
         text = self._segmenter.mended(re.sub(r"[^\S\n]+", " ", text).strip())
         # Numbers in words become digits only for the sake of a price.
         prices, rest = self._prices.read(alpha2digit(text, "en", threshold=2))
-        message, text = Message(prices=prices), rest if prices and not prices.is_tentative else text
+        message, text = Message(typed, prices=prices), rest if prices and not prices.is_tentative else text
         pieces = self._segmenter.pieces(text)
         self._doubts.settle(pieces, text)
         pieces = _without_gratitude(pieces)
@@ -43,6 +50,12 @@ class MessageReader:
         self._take_wanted(pieces, message, text)
         _take_cues(pieces, message, text)
         return message
+
+    def _id_in(self, typed: str) -> str:
+        """An id with both letters and digits says what is wanted, whatever came before."""
+        codes = (each for each in _CODE.findall(typed) if re.search(r"\d", each) and re.search(r"[^\W\d]", each))
+        known = [each for each in codes if each in self._catalog or each.upper() in self._catalog]
+        return known[0] if len(known) == 1 else ""
 
     def _take_negated(self, pieces: list[Piece], message: Message, text: str) -> None:
         for at, piece in enumerate(pieces):
@@ -76,9 +89,13 @@ class MessageReader:
                     message.descriptive.update(piece.keys)
             if not piece.cues and (piece.is_noun or piece.is_weak):
                 searched.append(at)
+        message.only_describes = bool(message.words) and message.descriptive.issuperset(message.words)
         if not any(each.has("grammar") and each.keys != ("please",) for each in pieces):
             message.descriptive.update(message.words)
         message.text = _as_typed(pieces, searched, text)
+        for mention, typed in message.wanted:  # "Trousers" are searched for as the catalog's "pants".
+            if mention.kind == CATEGORY and self._words.unknown(spellings(typed)):
+                message.text = message.text.replace(typed, mention.name)
         first_phrase = [pieces[at].keys[-1] for count, at in enumerate(searched) if at - count == searched[0]]
         nouns = (key for key in reversed(first_phrase) if key.isalpha() and len(key) > 2)
         message.head = next((key for key in nouns if len(self._words.titled([key]))), "")
@@ -133,7 +150,7 @@ def _as_typed(pieces: list[Piece], places: list[int], text: str) -> str:
     """Neighbours keep what stood between them, so "QX-9005" and "b&d" stay whole."""
     parts: list[str] = []
     for at in places:
-        linked = 2 if beside(pieces, at, -1).keys in _LINKS and at - 1 not in places else 1
+        linked = 2 if beside(pieces, at, -1).keys in LINKS and at - 1 not in places else 1
         if at - linked in places and not (earlier := beside(pieces, at, -linked)).has("edge"):
             parts[-1] += text[earlier.end : pieces[at].end]
         else:

@@ -96,7 +96,8 @@ class Vocabulary:
             for value in self._facets.values[key]:
                 names[joined(value)] = value
                 # "Navy blue" is blue, and "organic cotton" is cotton.
-                parts = [each for each in word_keys(value) if each in same] if kind in (COLOUR, MATERIAL) else []
+                words = word_keys(value) if kind in (COLOUR, MATERIAL) else ()
+                parts = [each for each in [*words, *map(self._language.families.get, words)] if each in same]
                 for phrase in {joined(value), *parts}:
                     for each in map(joined, same[phrase]) if phrase in same else [phrase]:
                         named[each][key].append(value)

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item, Order, Request, Resources
 from mmdialog.data import word_keys
 from mmdialog_plugins.parsers.rules.messages import Message
+from mmdialog_plugins.parsers.rules.pieces import LINKS
 from mmdialog_plugins.parsers.rules.prices import CENT
-from mmdialog_plugins.parsers.rules.vocabulary import AUDIENCE, SIZE, Mention, Vocabulary
+from mmdialog_plugins.parsers.rules.vocabulary import AUDIENCE, COLOUR, SIZE, Mention, Vocabulary
 
 _FEW_WORDS = 2
 
@@ -21,11 +22,15 @@ class Wish:
     resources: Resources
     vocabulary: Vocabulary
     texts: list[str] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
     head: str = ""
     has_plain_words: bool = False
+    is_named: bool = False
     photos: tuple[str, ...] = ()
     alike: tuple[str, ...] = ()
     """Ids of the products that it should resemble."""
+    shown: tuple[str, ...] = ()
+    """Ids of those last shown for it."""
     wanted: dict[str, list[tuple[Mention, str]]] = field(default_factory=dict)
     """By kind. Any one of a kind will do."""
     unwanted: list[Mention] = field(default_factory=list)
@@ -71,10 +76,13 @@ class Wish:
         loose = [typed for own in self.wanted.values() for each, typed in own if not each.as_filters()]
         return Request(
             text=" ".join(dict.fromkeys([*loose, *self.texts])),
+            wording=" ".join(self.messages) if len(self.messages) > 1 and not self.alike else "",
             photos=self.photos,
             filters=self.filters(),
             order=self.order,
             points_at=self.alike,
+            follows=self.shown if self.order == "relevance" and not self.alike else (),
+            only_describes=not self.is_named,
             filters_suffice=bool(self.wanted) and not (loose or self.has_plain_words),
         )
 
@@ -86,8 +94,8 @@ class Wish:
                 wanted[keys[0]] = tuple(
                     dict.fromkeys(value for each in mentions for value in each.values.get(keys[0], ()))
                 )
-            elif kind == SIZE:
-                wanted[SIZE] = tuple(each.name for each in mentions)
+            elif kind in (COLOUR, SIZE):  # The search will say that the catalog lacks it.
+                wanted[kind] = tuple(each.name for each in mentions)
         unwanted: dict[str, tuple[str, ...]] = {}
         for key, values in (pair for each in self.unwanted for pair in each.values.items()):
             unwanted[key] = tuple(dict.fromkeys([*unwanted.get(key, ()), *values]))
@@ -117,9 +125,12 @@ class Wish:
         if message.of_kind(CATEGORY):  # It takes the place of the earlier one.
             ruled_out.update(key for _, typed in self.wanted.get(CATEGORY, ()) for key in word_keys(typed))
         idle = self._idle_words(message)
+        self.messages += [message.typed] if not ruled_out else []
         self.texts = [each for text in self.texts if (each := _without(text, ruled_out))]
+        self.shown = () if ruled_out & {self.head} else self.shown
         self.texts += filter(None, [_without(message.text, idle | set(word_keys(" ".join(self.texts))))])
         self.head = self.head if self.head and self.head not in ruled_out else message.head
+        self.is_named |= bool(message.text) and not message.only_describes
         self.has_plain_words |= bool({*message.words} - idle)
         self.unwanted_words = [each for each in self.unwanted_words if not {*word_keys(each)} & {*message.words}]
         self.unwanted_words += message.unwanted_words
@@ -128,7 +139,9 @@ class Wish:
         """A follow-up is mostly talk. Its words count if they describe, or if products of the kind wanted have them."""
         if not (self.texts and (doubtful := {*message.words} - message.descriptive)):
             return set()
-        words, subject = self.resources.words, self.subject_rows()
+        words = self.resources.words
+        related = [words.titled([key]) for key in word_keys(" ".join(self.texts)) if (key,) not in LINKS]
+        subject = np.concatenate([self.subject_rows(), *related])
         is_wished = len(message.words) <= _FEW_WORDS or message.has("asking")
 
         def fits(key: str) -> bool:
@@ -152,7 +165,7 @@ class Wish:
         self.wanted = {
             kind: own
             for kind, pairs in self.wanted.items()
-            if (own := [pair for pair in pairs if pair[0] not in message.unwanted])
+            if (own := [pair for pair in pairs if pair[0] not in [*message.unwanted, *message.tolerated]])
         }
         self.flags |= {flag for cue, flag in (("in_stock", STOCK), ("on_sale", SALE)) if message.has(cue)}
 
@@ -174,4 +187,7 @@ class Wish:
 
 
 def _without(text: str, keys: set[str]) -> str:
-    return " ".join(word for word in text.split() if not keys.issuperset(word_keys(word) or [""]))
+    """The text less those words, and less any "for" or "and" that is then left at an end."""
+    words = [word for word in text.split() if not keys.issuperset(word_keys(word) or [""])]
+    ends = [at for at, word in enumerate(words) if word_keys(word) not in LINKS]
+    return " ".join(words[ends[0] : ends[-1] + 1]) if len(words) < len(text.split()) and ends else " ".join(words)

@@ -4,38 +4,47 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from mmdialog import PRICE, SALE, STOCK, Item, Request, Resources, Sale
+from mmdialog import PRICE, SALE, STOCK, Item, Request, Resources, Sale, Variant
 from mmdialog.data import word_keys
-from mmdialog_plugins.writers.facts.wording import field_name, listed, name_of, shown_value, with_price
+from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*•\s*")
 _LONGEST_QUOTATION = 240
 _MOST_SIBLINGS = 200
 
 
-def answer(request: Request, products: Sequence[Item], resources: Resources) -> str:
-    if gone := [each for each in products if each.id not in resources.catalog]:
-        return (
-            "That product is no longer in our catalog."
-            if len(gone) == len(products)
-            else answer(request, [each for each in products if each not in gone], resources)
-        )
+def answer(request: Request, asked: Sequence[Item], resources: Resources) -> str:
+    if not (products := [each for each in asked if each.id in resources.catalog]):
+        return "That product is no longer in our catalog."
     if PRICE in request.topics and request.order != "relevance" and len(products) > 1:
         return _by_price(products, request.order == "cheapest")
+    if len(products) > 1 and request.topics and (summary := _of_several(request, products)):
+        return summary
     parts = [fact(product, topic, request, resources) for product in products for topic in request.topics]
-    if request.text and not (request.topics and request.filters.wanted):
-        quoted = [_quoted(product, request.text) for product in products]
-        if any(quoted) or not parts:
-            parts += (
-                filter(None, quoted)
-                if any(quoted)
-                else [
-                    f"The catalog does not say that about {listed(map(name_of, products)) if len(products) < 3 else 'these products'}, so I do not know."
-                ]
-            )
+    if request.text and not request.filters.wanted:
+        parts += filter(None, (_quoted(product, request.text) for product in products))
     if parts:
         return " ".join(dict.fromkeys(parts))
+    if request.text:
+        names = listed(map(name_of, products)) if len(products) < 3 else "these products"
+        return f"I do not know. The catalog does not say that about {names}."
     return _described(products[0]) if len(products) == 1 else _compared(products)
+
+
+def _of_several(request: Request, products: Sequence[Item]) -> str:
+    """One sentence, where one for each product would bury the answer."""
+    if len(request.topics) > 1 or request.topics[0] in (STOCK, SALE):
+        return ""
+    [key] = request.topics
+    if not any(each.price if key == PRICE else key in each.attributes for each in products):
+        return f"The catalog does not give the {field_name(key)} of these products."
+    if not (asked := request.filters.wanted.get(key)):
+        return ""
+    names, wish = (
+        [name_of(each) for each in products if {*asked} & {*each.values_of(key)}],
+        condition(request.filters, key, ""),
+    )
+    return f"Of these, we have {listed(dict.fromkeys(names))} {wish}." if names else f"None of these is listed {wish}."
 
 
 def fact(product: Item, topic: str, request: Request, resources: Resources) -> str:
@@ -95,7 +104,8 @@ def sibling_values(product: Item, key: str, resources: Resources) -> list[str]:
 
 
 def _current_sale(product: Item) -> Sale | None:
-    sales = (each.sale for each in [product, *product.variants] if each.sale and each.price == product.price)
+    offers: list[Item | Variant] = [product, *product.variants]
+    sales = (each.sale for each in offers if each.sale and each.price == product.price)
     return next((each for each in sales if each.price_on(date.today()) != each.regular_price), None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Item, Query, Resources
-from mmdialog.data import spellings, word_keys
+from mmdialog.data import singular, spellings, word_keys
 from mmdialog_plugins.writers.facts.answers import fact, sibling_values
 from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
 
@@ -15,12 +15,11 @@ def presented(query: Query, found: Sequence[Item], resources: Resources) -> str:
     request, result = query.request, query.result
     if result.nearest:
         return f"This is the nearest: {_nearest(query, result.nearest)}."
-    parts = [_set_aside(query), _other_value(query, resources), _unknown_words(query, resources)]
+    parts = [_set_aside(query), _other_value(query, resources), _words_missed(query, found, resources)]
     if request.order != "relevance" and PRICE not in result.set_aside:
         rank = "cheapest" if request.order == "cheapest" else "most expensive"
-        parts.append(
-            f"The {'next ' * (not request.may_repeat and request.intent == 'more')}{rank}{_conditions(query, resources)} is {with_price(found[0])}."
-        )
+        rank = f"next {rank}" if request.intent == "more" else rank
+        parts.append(f"The {rank}{_conditions(query, resources)} is {with_price(found[0])}.")
     elif len(found) == 1:
         parts.append(f"I found {with_price(found[0])}.")
     else:
@@ -75,7 +74,8 @@ def _nearest(query: Query, product: Item) -> str:
 
 def _set_aside(query: Query) -> str:
     lacking = [_LACKING.get(each, f"{each}s") for each in query.result.set_aside]
-    return f"The catalog lists no {listed(lacking, 'or')}, so I could not go by that." if lacking else ""
+    way = "went by the products' names" if query.result.set_aside == ("colour",) else "could not go by that"
+    return f"The catalog lists no {listed(lacking, 'or')}, so I {way}." if lacking else ""
 
 
 def _other_value(query: Query, resources: Resources) -> str:
@@ -90,12 +90,27 @@ def _other_value(query: Query, resources: Resources) -> str:
     return ""
 
 
-def _unknown_words(query: Query, resources: Resources) -> str:
+def _words_missed(query: Query, found: Sequence[Item], resources: Resources) -> str:
     """A product that is merely near is not passed off as what was asked for."""
-    said = set(word_keys(query.example.turns[-1].text)) if query.example.turns else set()
-    unknown = [each for each in resources.words.unknown(spellings(query.request.text)) if said & set(word_keys(each))]
-    if not unknown or len(unknown) > _MOST_WORDS_QUOTED or query.request.photos:
+    request, catalog_words = query.request, resources.words
+    said = set(word_keys(query.example.turns[-1].text)) if query.example.turns and not request.photos else set()
+    # A word with digits is a size or a code, and a product's id is not among its words.
+    words = spellings(" ".join(each for each in request.text.split() if not any(map(str.isdigit, each))))
+    unknown = [each for each in catalog_words.unknown(words) if singular(each) in said]
+    if 0 < len(unknown) <= _MOST_WORDS_QUOTED:
+        return f"No product mentions {_quoted(unknown)}, so this is the closest that we have."
+    if not request.filters.without([CATEGORY, *query.result.set_aside]).fields() or request.filters_suffice:
         return ""
-    return (
-        f"No product mentions {listed((f'“{each}”' for each in unknown), 'or')}, so this is the closest that we have."
+    own = "".join(
+        key for each in found for key in word_keys(" ".join([each.description, *each.taxonomy, each.details]))
     )
+    missed = [
+        each
+        for each in words
+        if singular(each) in said and len(catalog_words.titled([singular(each)])) and singular(each) not in own
+    ]
+    return f"Nothing named {_quoted(missed)} fits, so this is the closest that we have." if missed else ""
+
+
+def _quoted(words: Sequence[str]) -> str:
+    return listed((f'"{each}"' for each in words), "or")

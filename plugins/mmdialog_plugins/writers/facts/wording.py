@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item
 
 _COMMON_KEYS = re.compile(r".*?(colou?r|size|material|pattern|brand)s?$")
+_INTRODUCTIONS = {"colour": "in", "color": "in", "material": "in", "size": "in size", "gender": "for", "brand": "by"}
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
@@ -28,7 +29,7 @@ def field_name(key: str) -> str:
 
 
 def shown_value(key: str, value: str) -> str:
-    return value.upper() if field_name(key) == "size" and len(value) <= 4 else value
+    return value.upper() if field_name(key) == "size" and re.fullmatch(r"\d?x*[sml]", value) else value
 
 
 def money(amount: float, currency: str) -> str:
@@ -54,14 +55,7 @@ def condition(filters: Filters, field: str, currency: str) -> str:
         ),
         "or",
     )
-    kind = field_name(field)
-    return (
-        f"in {named}"
-        if kind in ("colour", "color", "material")
-        else f"in size {named}"
-        if kind == "size"
-        else f"with {kind} {named}"
-    )
+    return f"{_INTRODUCTIONS.get(kind := field_name(field), f'with {kind}')} {named}"
 
 
 def _price_range(filters: Filters, currency: str) -> str:

@@ -13,13 +13,14 @@ from mmdialog_plugins.writers.facts.results import nothing_found, presented
 
 _SMALL_TALK = {
     "greeting": "Hello! Tell me what you are looking for.",
-    "introduction": "I am this shop's automatic assistant. I find products, compare them and answer questions about them.",
+    "introduction": "I am this shop's automatic assistant. I find products, and answer questions about them.",
     "thanks": "You are welcome.",
     "farewell": "Goodbye, and thank you for visiting.",
 }
 _OTHER_SMALL_TALK = "Tell me if you are looking for anything else."
 _NOT_SOLD = "I am sorry, we don't have it. Try other words, or ask for something else."
 _UNKNOWN = "I am sorry, I do not know that. I can help you find products."
+_WHICH = "Which product do you mean?"
 _PRODUCTS_SAMPLED = 2000
 _PRESENTING = re.compile(
     r"\b(here (is|are)|here's|how about|i found|(a )?look at|we have these|this one looks)\b", re.I
@@ -67,7 +68,7 @@ class FactsWriter(Writer):
             return (
                 answer(request, [*map(query.example.product, request.points_at)], resources)
                 if request.points_at
-                else ""
+                else _WHICH
             )
         if not found:
             return nothing_found(query, resources)
