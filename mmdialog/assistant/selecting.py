@@ -88,8 +88,11 @@ def select(
     if spreads_variants:
         fresh = _variants_last(fresh, excluded, facets, drop=order != "relevance")
     rows = list(islice(fresh, count))
+    if all_shown := not rows:  # For "more like that", those seen before are still the answer.
+        asked_about = set(map(facets.catalog.row_of, request.points_at))
+        rows = [row for row in ranked if asked_about and row not in asked_about][:count]
     found = list(zip(facets.as_offered(rows, filters), kept[rows].tolist(), strict=True))
-    return SearchResult(found, sample, set_aside, all_shown=not rows)
+    return SearchResult(found, sample, set_aside, all_shown)
 
 
 def _relaxations(filters: Filters) -> Iterator[tuple[str, ...]]:

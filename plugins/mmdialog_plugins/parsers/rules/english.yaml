@@ -19,26 +19,35 @@ cues:
     preferably, preference, present, pretty, probably, product, products, provide, provided, quality, quite, rather, really, really like, recommendation,
     recommendations, right now, said, satisfactory, say, see, seem, seems, selection, simply, sir, slightly, sorry, sort, sort of, specific, still, stuff, style, styles,
     such, suggestion, suggestions, suit, suitable, suits, sure, take, tell, thing, things, think, thinking, though, today, too, truly, try, trying, type, types, uh, um,
-    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, possibility, requirement, requirements, mentioned, use, deal, deals, gift, gifts, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
+    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, likes, loves, prefers, wears, makes, thought, possibility, requirement, requirements, mentioned, use, deal, deals, gift, gifts, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
     can't find, cannot find, not bad, sku, item number, product number, model number, code, spend, paying, to pay, willing, afford, range, keep, stay, wear
   # Between a negation and what it is about.
   transparent: >
-    a, an, any, anything, be, by, colour, color, from, in, is, it, like, made, me, need, of, one, ones, please, really, see, show, something, that, that's,
+    a, an, any, anything, be, by, colour, color, from, in, is, it, like, likes, love, made, me, need, of, one, ones, please, really, much, very, those, these, do, wears, wants, go for, care for, i'd like,
+    interested in, been, have, has, anything in, it's, they're, shade, fabric, material, see, show, something, that, that's,
     them, to, too, want, with, wear, get, buy, more, size, brand, are, looking for, at all, have any
   negation: >
     no, not, non, don't, do not, doesn't, does not, isn't, aren't, never, nothing, none, neither, without, except, except for, excluding, exclude, apart from,
     other than, besides, anything but, everything but, all but, rather than, instead of, avoid, skip, minus, hate, dislike, don't like, do not like,
     don't really like, not keen on, not fond of, not a fan of, not into, can't stand, can't wear, can't have, allergic to, sick of, tired of, no more,
-    shouldn't, mustn't, won't wear, wouldn't, leave out, rule out, get rid of, lose the, stay away from, already have, already own, already got, got enough
+    shouldn't, mustn't, won't wear, wouldn't, leave out, rule out, get rid of, lose the, stay away from, already have, already own, already got, got enough,
+    hates, hated, dislikes, disliked, avoids, avoiding, detest, detests, loathe, loathes, didn't, did not, can't do, cannot stand, cannot wear, never wear, never wears,
+    not big on, not crazy about, no fan of, fed up with, bored of, bored with, steer clear of, anything besides, aside from, bar, sans, cut out, filter out, take out,
+    hide, unless, not interested in, no interest in, prefer not, rather not
   # Before "not", these make a complaint about what was shown.
   complaining: that's
+  # A plain word before one of these describes what is wanted, and does not name it.
+  any_thing: one, ones, gift, gifts, present, presents, thing, things, stuff, item, items, product, products, ideas, gear, essentials
+  abandoning: forget, forget about, scrap, drop, ignore, never mind the
   universal: any, anything, everything, every, all, whatever
   negation_after: >
-    is out, are out, is not for me, isn't for me, is not my, isn't my, won't do, won't work, doesn't work, doesn't suit, does not suit, is a no, is no good
+    is out, are out, is not for me, isn't for me, is not my, isn't my, won't do, won't work, doesn't work, doesn't suit, does not suit, is a no, is no good,
+    is not an option, isn't an option, is not what, is ugly, makes me itch, is itchy, is boring, looks bad, is a no go, no thanks
   indifference: >
     doesn't matter, does not matter, no matter, don't care, do not care, don't mind, do not mind, not a concern, not important, isn't important, no object,
     not an issue, isn't an issue, no issue, no limit, no preference, can be anything, whatever, regardless, forget, forget about, ignore, remove, drop, never mind the,
-    scrap, lift, no budget, no price limit
+    scrap, lift, doesn't have to be, does not have to be, don't have to be, doesn't need to be, needn't be, need not be, not necessarily,
+    not fussed, not bothered, not picky, flexible, open to, no budget, no price limit
   excess: too
   adding: also, too, as well, or, add, include, including, plus
   # The user wants to be shown products.
@@ -72,7 +81,7 @@ cues:
   dearer: more expensive, dearer, pricier, higher price, higher priced, costs more, cost more, higher end, more premium, too cheap, spend more
   in_stock: in stock, available now, not sold out, nothing sold out, not out of stock, nothing out of stock, ready to ship
   on_sale: on sale, discounted, on discount, on offer, reduced, on clearance, marked down, sale items, any discounts, special offers
-  question: how much, how many, tell me, tell me about, tell me more, know, wondering, whether
+  question: how much, how many, how long, how often, tell me, tell me about, tell me more, know, wondering, whether
   # A question, if no search word comes before it in its clause.
   question_word: what, what's, which, how, why, when, where, who
   # A question, if it comes first in its clause.
@@ -178,9 +187,9 @@ values:
     "xxs, 2xs", "xs, extra small, x small", "s, small", "m, medium, med", "l, large", "xl, extra large, x large", "xxl, 2xl, xx large, 2x",
     "xxxl, 3xl, 3x", "4xl, xxxxl"]
   audience: [
-    "men, man, male, gents, gentlemen, for guys, for him, husband, boyfriend, dad, father, brother",
-    "women, woman, female, ladies, lady, for her, wife, girlfriend, mom, mum, mother, sister",
-    "boys, son", "girls, daughter", "kids, children, child", unisex]
+    "men, menswear, man, male, gents, gentlemen, for guys, for him, husband, boyfriend, dad, father, brother",
+    "women, womenswear, ladieswear, woman, female, ladies, lady, for her, wife, girlfriend, mom, mum, mother, sister",
+    "boys, son", "girls, daughter", "kids, kidswear, children, child", unisex]
 # A value that takes in others.
 families:
   wood: oak, pine, beech, birch, ash, walnut, teak, acacia, cedar, maple, mahogany, bamboo, hardwood, plywood
@@ -192,7 +201,7 @@ families:
   grey: charcoal
 # Names of one kind of product.
 synonyms: [
-  "t-shirt, tee, tee shirt", "pants, trousers", "sneakers, trainers", "sweater, jumper, pullover", "tank, tank top", "sofa, couch",
+  "t-shirt, tee, tee shirt", "pants, trousers", "sneakers, trainers, sports shoes", "sweater, jumper, pullover", "tank, tank top", "sofa, couch",
   "backpack, rucksack", "hoodie, hoody, hooded sweatshirt", "phone, cell phone, mobile phone, smartphone", "tv, television",
   "fridge, refrigerator", "faucet, tap", "flashlight, torch", "diaper, nappy", "jewellery, jewelry", "pyjamas, pajamas", "bra, sports bra",
   "sunglasses, shades", "perfume, fragrance", "watch, wristwatch"]
@@ -201,7 +210,7 @@ shop_topics:
   delivery: >
     ship, ships, shipped, shipping, deliver, delivers, delivery, delivered, postage, dispatch, courier, arrive, arrives, get here, send to, post to
   returns: return, returns, returning, returned, refund, refunds, refunded, exchange, exchanges, send it back, send back, send them back, send something back, money back
-  payment: payment, payments, pay, pay with, pay by, paypal, credit card, credit cards, debit card, visa, mastercard, amex, klarna, instalments, installments, checkout, invoice
+  payment: payment, payments, what cards, which cards, take cards, accept cards, take card, by card, take cash, pay, pay with, pay by, paypal, credit card, credit cards, debit card, visa, mastercard, amex, klarna, instalments, installments, checkout, invoice
   orders: my order, an order, track my, tracking number, order status, my parcel, my package, cancel
   hours: opening hours, opening times, your hours, store hours, business hours, are you open, you open, you close, what time
   contact: contact you, contact, phone number, your email, email you, call you, customer service, customer support, speak to, talk to, complaint

@@ -16,6 +16,8 @@ def negated_by(pieces: list[Piece], at: int) -> list[Piece]:
         return _list_from(pieces[at + 1 :]) if is_exception else []
     if not pieces[at].has("negation") or _is_complaint(pieces, at):
         return []
+    if pieces[at].keys == ("without",) and beside(pieces, at, 1).has("pronoun") and beside(pieces, at, 2).has("edge"):
+        return [each for each in pieces[:at] if each.kind not in ("", CATEGORY)][-1:]
     offset = 1
     while (first := beside(pieces, at, offset)).has("transparent") or first.keys == ("the",):
         offset += 1

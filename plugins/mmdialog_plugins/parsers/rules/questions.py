@@ -25,8 +25,9 @@ def _compares(message: Message, pointed: list[Item]) -> bool:
         return False
     if message.is_question and len(pointed) > 1 and (message.orders_by_price or message.has("same")):
         return True
-    refers = pointed or message.has_pronoun or not message.text
-    return bool(refers) and (message.has("comparing") or (message.has("which") and message.is_question))
+    # In "which country is it from?", nothing is chosen among the products.
+    chooses = message.has("which") and message.is_question and not message.has("pronoun") and len(pointed) != 1
+    return bool(pointed or message.has_pronoun or not message.text) and (message.has("comparing") or chooses)
 
 
 def _others(message: Message, shown: Shown) -> list[Item]:

@@ -85,7 +85,9 @@ class MessageReader:
             elif not piece.cues:
                 message.words += piece.keys
                 follows_one = before.is_word and before.keys[-1] in message.descriptive
-                if before.has("describing_next") or after.keys in (("one",), ("ones",)) or follows_one:
+                opening = beside(pieces, at, -2) if before.keys in (("a",), ("an",), ("my",)) else before
+                is_introduced = opening.has("describing_next") and (opening is before or opening.has("preposition"))
+                if is_introduced or after.has("any_thing") or follows_one:
                     message.descriptive.update(piece.keys)
             if not piece.cues and (piece.is_noun or piece.is_weak):
                 searched.append(at)
@@ -128,7 +130,10 @@ def _take_indifference(pieces: list[Piece], message: Message) -> None:
         for each in meant:
             message.released.update(topics := under("topics", each.cues))
             message.tolerated += [each.mention] if each.mention and each.kind != CATEGORY else []
-            if topics or each.kind not in ("", CATEGORY):
+            if each.kind == CATEGORY and piece.has("abandoning") and each is meant[-1]:
+                piece.cues.add("restarting")  # As in "forget the towels".
+                each.silence()
+            elif topics or each.kind not in ("", CATEGORY):
                 each.silence()
     if message.prices:
         message.released.discard(PRICE)

@@ -15,6 +15,8 @@ def presented(query: Query, found: Sequence[Item], resources: Resources) -> str:
     request, result = query.request, query.result
     if result.nearest:
         return f"This is the nearest: {_nearest(query, result.nearest)}."
+    if result.all_shown:
+        return f"I have shown you all that we have. The most alike is {with_price(found[0])}."
     parts = [_set_aside(query), _other_value(query, resources), _words_missed(query, found, resources)]
     if request.order != "relevance" and PRICE not in result.set_aside:
         rank = "cheapest" if request.order == "cheapest" else "most expensive"
