@@ -10,7 +10,8 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.options import Options, RecipePath, refuse
 
 _ONE_COLUMN = ("id", "title", "photo", "link", "tags", "details")
-_PRICE_COLUMNS = ("price", "sale_price", "sale_starts", "sale_ends", "currency_column")
+_SALE_COLUMNS = ("sale_price", "discount_amount", "discount_percent", "sale_starts", "sale_ends")
+_PRICE_COLUMNS = ("price", *_SALE_COLUMNS, "currency_column")
 _COLUMN_KEYS = (*_ONE_COLUMN, *_PRICE_COLUMNS, "taxonomy", "attributes", "status", "stock", "offered")
 
 
@@ -42,6 +43,9 @@ class CatalogOptions(Options):
     price: str | None = None
     sale_price: str | None = None
     """Where its cell is filled, a shopper pays this and not `price`."""
+    discount_amount: str | None = None
+    """What is taken off `price`."""
+    discount_percent: str | None = None
     sale_starts: str | None = None
     sale_ends: str | None = None
     currency_column: str | None = None

@@ -10,13 +10,13 @@ from mmdialog import Item, UserError, load_registry
 from mmdialog.cli import main
 from mmdialog.core.recipe_yaml import parse_yaml
 from mmdialog.data import CatalogOptions, read_catalog
-from mmdialog_plugins.catalogs.init import guess_catalog
+from mmdialog_plugins.catalogs.init import guess
 
 KINDS = [("Tools", "Saws"), ("Tools", "Drills"), ("Garden", "Hoses"), ("Garden", "Rakes")]
 
 
 def guessed_from(file):
-    return guess_catalog(file, None, load_registry())
+    return guess({"path": file}, load_registry()).catalog
 
 
 def table(tmp_path, columns, above=()):

@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from mmdialog import Findings, Item, UserError, load_registry
 from mmdialog.data import CatalogOptions, read_catalog
 from mmdialog_plugins.catalogs import workbooks
-from mmdialog_plugins.catalogs.init import guess_catalog
+from mmdialog_plugins.catalogs.init import guess
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -73,7 +73,7 @@ def test_what_a_workbook_hides_is_left_out_and_counted(tmp_path):
     book.active.row_dimensions[3].hidden = book.active.column_dimensions["C"].hidden = True
     book.create_sheet("More").append(["id", "name"])
     book.save(tmp_path / "c.xlsx")
-    guessed = guess_catalog(tmp_path / "c.xlsx", None, load_registry())
+    guessed = guess({"path": tmp_path / "c.xlsx"}, load_registry()).catalog
     assert list(read_catalog(guessed, findings)) == [Item("1", "Hat")]
     assert sorted(findings.lines()) == [
         "Hidden columns left out: 1 (such as price)",

@@ -1,4 +1,4 @@
-"""What a catalog's cells hold: numbers, category paths, lists, prices, dates and HTML."""
+"""What a catalog's cells hold: numbers, category paths, lists, dates and HTML."""
 
 import ast
 import json
@@ -21,6 +21,7 @@ _PLACEHOLDERS = frozenset(
     {"n/a", "#n/a", "n.a.", "null", "nan", "<na>", "\\n", "undefined", "-", "--", "\u2013", "\u2014"}
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
+_FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 _LONGEST_STRUCTURE = 100_000
 _DOTTED_DAY = re.compile(r"\d\d?\. ?\d\d?\. ?\d{4}")
 _INLINE_TAGS = frozenset({"a", "b", "em", "font", "i", "small", "span", "strong", "sub", "sup", "u"})
@@ -48,6 +49,11 @@ def as_text(value: object) -> str:
 def is_placeholder(cell: str) -> bool:
     """Whether a program or a person wrote this for "nothing". "NA" and "None" can be values."""
     return cell.lower() in _PLACEHOLDERS
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking "-4" for a formula."""
+    return _FORMULA_GUARD.sub("", cell) if cell.startswith("'") else cell
 
 
 def structure_in(cell: str) -> list[Any] | dict[Any, Any] | None:

@@ -89,7 +89,4 @@ def _product(rows: Rows, row: Row, product_id: str) -> Item:
         tags=distinct_labels(unescape(row["tags"]).replace("_", " ").split(",")),
         details=tidy(unescape(row["description"])),
     )
-    quantity = rows.number(row["quantity"])
-    return rows.product(
-        item, replace(rows.offer(row, row["price"]), in_stock=None if quantity is None else quantity > 0)
-    )
+    return rows.product(item, replace(rows.offer(row, row["price"]), in_stock=rows.is_positive(row["quantity"])))

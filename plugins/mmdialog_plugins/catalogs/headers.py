@@ -15,7 +15,7 @@ _NAMES = TypeAdapter(dict[str, list[str] | str])
 
 def known_headers(format_name: str, catalog: CatalogOptions) -> dict[str, str]:
     """The known header that each other name stands for, both in lower case."""
-    return _shipped(format_name) | own_headers(catalog)
+    return shipped_names(format_name) | own_headers(catalog)
 
 
 def own_headers(catalog: CatalogOptions) -> dict[str, str]:
@@ -23,7 +23,7 @@ def own_headers(catalog: CatalogOptions) -> dict[str, str]:
 
 
 @cache
-def _shipped(format_name: str) -> dict[str, str]:
+def shipped_names(format_name: str) -> dict[str, str]:
     file = _SHIPPED / f"{format_name}.yaml"
     return _read(file) if file.exists() else {}
 

@@ -8,6 +8,8 @@ from mmdialog import Item, Sale, Variant
 from mmdialog.data import CatalogOptions, read_price
 from mmdialog_plugins.catalogs.cells import joined_attributes
 
+HIDDEN = "products left out as unpublished, draft or hidden"
+
 
 def with_currency(price: str, currency: str | None) -> str:
     """ "10" as "$10" or "10 EUR", unless it has a currency already."""

@@ -43,9 +43,7 @@ class ShopifyExport(Export):
         return super().claims(header) or (header.names[:2] == ["handle", "title"] and "published" in header.names)
 
     def complete(self, header: Header, table: Table) -> None:
-        for position, label in enumerate(header.labels):
-            if _METAFIELD.fullmatch(label):
-                header.names[position] = label
+        header.keep(_METAFIELD.fullmatch)
 
     def read(self, rows: Rows) -> Iterator[Item]:
         for handle, own in rows.grouped_by("handle").items():
@@ -60,12 +58,11 @@ class ShopifyExport(Export):
 
 
 def _product(rows: Rows, product: Row, own: list[Row]) -> Item:
-    names = _ATTRIBUTES | {column: field[1] for column in product if (field := _METAFIELD.fullmatch(column))}
     shop_url = rows.catalog.shop_url
     # The other rows only add a photo.
     variants = [_variant(rows, product, row) for row in own if row["variant price"] or row["option1 value"]]
     variants = variants or [_variant(rows, product, product)]
-    attributes = [(name, each) for column, name in names.items() for each in product[column].split(";")]
+    attributes = [*((name, product[column]) for column, name in _ATTRIBUTES.items()), *_metafields(product)]
     item = Item(
         id=product["handle"],
         title=product["title"],
@@ -77,6 +74,15 @@ def _product(rows: Rows, product: Row, own: list[Row]) -> Item:
         details=plain_text(product["body (html)"]),
     )
     return rows.product(item, Variant(), variants)
+
+
+def _metafields(product: Row) -> Iterator[tuple[str, str]]:
+    """Their values are handles, such as "machine-washable", or "navy-2" for a shop's second swatch of that name."""
+    for column, cell in product.items():
+        if field := _METAFIELD.fullmatch(column):
+            for handle in map(str.strip, cell.split(";")):
+                name = re.sub(r"-\d+$", "", handle) if "color-pattern" in column else handle
+                yield field[1], re.sub(r"(?<!\d)-|-(?!\d)", " ", name)
 
 
 def _variant(rows: Rows, product: Row, row: Row) -> Variant:
@@ -94,8 +100,7 @@ def _in_stock(rows: Rows, row: Row) -> bool | None:
     untracked = "variant inventory tracker" in rows.header.names and not row["variant inventory tracker"]
     if untracked or rows.says(row, "variant inventory policy", _SELLS_ON):
         return True
-    quantity = rows.number(row["variant inventory qty"])
-    return None if quantity is None else quantity > 0
+    return rows.is_positive(row["variant inventory qty"])
 
 
 def _taxonomy(product: Row) -> tuple[str, ...]:

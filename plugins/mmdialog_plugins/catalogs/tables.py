@@ -95,16 +95,14 @@ class Table:
             raise self.error(number, "the header comes again in another order. Give all rows the same columns.")
         return own == again
 
-    def whole_rows(
-        self, columns: Iterable[str], findings: Findings, free_text: str | None = None, may_be_short: bool = False
-    ) -> Rows:
+    def whole_rows(self, columns: Iterable[str], findings: Findings, free_text: str | None = None) -> Rows:
         """Rows with a cell for each header. If the `free_text` column is last, it may hold bare separators."""
         width, last_needed = len(self.header), max(map(self.position, columns), default=0)
         last_is_free = bool(self.separator and free_text and self.position(free_text) == width - 1)
         alignment = Alignment(self.head, width, last_needed, last_is_free)
         for number, cells in self.filled_rows(findings):
             if len(cells) != width:
-                if self.separator and not (may_be_short and len(cells) < width) and not alignment.holds_for(cells):
+                if self.separator and not alignment.holds_for(cells):
                     raise self.error(
                         number,
                         f"{len(cells)} cells stand under {width} headers. "
@@ -115,12 +113,10 @@ class Table:
                 cells = cells + [""] * (width - len(cells))
             yield number, cells
 
-    def records(
-        self, columns: Iterable[str], findings: Findings, free_text: str | None = None, may_be_short: bool = False
-    ) -> Iterator[tuple[int, dict[str, str]]]:
+    def records(self, columns: Iterable[str], findings: Findings) -> Iterator[tuple[int, dict[str, str]]]:
         """Each whole row's number and its tidied cells."""
         positions = {column: self.position(column) for column in columns}
-        for number, cells in self.whole_rows(positions, findings, free_text, may_be_short):
+        for number, cells in self.whole_rows(positions, findings):
             yield number, {column: tidy(cells[position]) for column, position in positions.items()}
 
 

@@ -1,7 +1,7 @@
 """Tells which known column each of an export's headers stands for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from html import unescape
@@ -39,6 +39,10 @@ class Header:
     def values(self, position: int) -> set[str]:
         """Those of the first rows."""
         return {cell.strip() for row in self._rows for cell in row[position : position + 1]} - {""}
+
+    def keep(self, is_known: Callable[[str], object]) -> None:
+        """Read these columns too, under their own headers."""
+        self.names = [label if is_known(label) else name for label, name in zip(self.labels, self.names, strict=True)]
 
     def labels_by_name(self, table: Table) -> dict[str, str]:
         """Of two columns with one meaning, the one that the user named counts, and then the one with the known name."""

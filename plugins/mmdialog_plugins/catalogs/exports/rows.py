@@ -1,31 +1,31 @@
 """An export's rows under their known names, and what their cells say about status, stock and price."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
 from mmdialog import Findings, Item, UserError, Variant
 from mmdialog.data import CatalogOptions, normalise_label, read_price
+from mmdialog_plugins.catalogs.cells import unguarded
 from mmdialog_plugins.catalogs.exports.header import Header
-from mmdialog_plugins.catalogs.exports.notation import (
+from mmdialog_plugins.catalogs.notation import (
     day_is_first,
     decimal_mark,
+    mark_if_needed,
     plain_number,
     possible_days,
+    sale_day,
     shown_price,
 )
-from mmdialog_plugins.catalogs.offers import sale_of, with_currency, with_variants
+from mmdialog_plugins.catalogs.offers import HIDDEN, sale_of, with_currency, with_variants
 from mmdialog_plugins.catalogs.tables import Table
 
 # A spreadsheet saves true and false in its own language.
 _YES = "1 true yes y wahr vrai verdadero vero verdadeiro waar prawda sant истина"
 _NO = "0 false no n falsch faux falso onwaar fałsz falskt ложь"
 YES_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
-
-_FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
-_THREE_DECIMALS = re.compile(r"(?<![\d.,])\d+[.,]\d{3}(?![\d.,])")
 
 
 class Row(dict[str, str]):
@@ -62,8 +62,7 @@ class Rows:
     ) -> None:
         self.table, self.header, self.catalog, self.findings = table, header, catalog, findings
         self._rows = [
-            Row(number, {name: _FORMULA_GUARD.sub("", cell) for name, cell in cells.items() if cell})
-            for number, cells in records
+            Row(number, {name: unguarded(cell) for name, cell in cells.items() if cell}) for number, cells in records
         ]
         for row, column in self._cells(r"(price|surcharge|discountvalue)$"):
             if row[column].startswith("#"):
@@ -84,8 +83,19 @@ class Rows:
             groups.setdefault(row[column], []).append(row)
         return groups
 
+    def grouped_under(self, starts_product: Callable[[Row], object]) -> list[list[Row]]:
+        """Each product's row with the rows that follow it."""
+        groups: list[list[Row]] = []
+        for row in self:
+            if starts_product(row):
+                groups.append([])
+            elif not groups:
+                raise self.error(row, "this row belongs to a product, but none stands above it. Move or remove it.")
+            groups[-1].append(row)
+        return groups
+
     def count_hidden(self, product_id: str) -> None:
-        self.findings.count("products left out as unpublished, draft or hidden", product_id)
+        self.findings.count(HIDDEN, product_id)
 
     def count_orphan(self, variant_id: str) -> None:
         self.findings.count("variants left out, as the export lacks their product", variant_id)
@@ -111,6 +121,10 @@ class Rows:
     def written(self, amount: float) -> str:
         """A computed price, as the file would hold it."""
         return f"{max(amount, 0):.3f}".replace(".", self._decimal_mark)
+
+    def is_positive(self, quantity: str) -> bool | None:
+        """Whether a quantity means in stock. None if it is no number."""
+        return None if (count := self.number(quantity)) is None else count > 0
 
     def offer(self, row: Row, regular: str, reduced: str = "", starts: str = "", ends: str = "") -> Variant:
         """Today's price and the sale, as a variant that is still to be named."""
@@ -140,17 +154,14 @@ class Rows:
         return replace(item, price=own.price, sale=own.sale, in_stock=own.in_stock, decimal_mark=mark)
 
     def _mark_in(self, *prices: str) -> str:
-        shown = (shown_price(each, self._decimal_mark) for each in prices)
-        return self._decimal_mark if any(map(_THREE_DECIMALS.search, shown)) else ""
+        return mark_if_needed(self._decimal_mark, *(shown_price(each, self._decimal_mark) for each in prices))
 
     def _day(self, row: Row, text: str) -> date | None:
         if not text:
             return None
-        days = possible_days(text, self._day_is_first)
-        # Which of two past days is meant changes no price.
-        if len(days) == 1 or (days and max(days) < date.today()):
-            return max(days)
-        problem = "could be two days" if days else "is not understood"
+        if day := sale_day(text, self._day_is_first):
+            return day
+        problem = "could be two days" if possible_days(text, self._day_is_first) else "is not understood"
         raise self.error(row, f"the sale's date '{text}' {problem}. Write it year first, as in 2030-01-31.")
 
     def _cells(self, names: str) -> Iterator[tuple[Row, str]]:
@@ -159,7 +170,8 @@ class Rows:
 
     @cached_property
     def _decimal_mark(self) -> str:
-        return decimal_mark(row[column] for row, column in self._cells("price$"))
+        """A point, as machines write it, unless the prices show that it is a comma."""
+        return decimal_mark(row[column] for row, column in self._cells("price$")) or "."
 
     @cached_property
     def _day_is_first(self) -> bool | None:

@@ -4,12 +4,15 @@
   ✓, ✔, ○]
 "no": ["no", n, "false", f, "off", none, nein, falsch, non, faux, falso, não, nee, onwaar, nej, nie, ne, нет, ложь, hayır, 否,
   いいえ, ✗, ✘, ×]
-offered: [active, published, publish, live, enabled, visible, public, online, listed, approved, released, current, for sale,
-  on sale, sale, selling, new, used, refurbished, clearance, featured, bestseller, normal, ok, both, catalog, search,
-  catalog search, everywhere, aktiv, veröffentlicht, sichtbar, neu, actif, publié, en ligne, activo, publicado, attivo,
+offered: [active, published, publish, live, enabled, visible, public, online, listed, approved, released, for sale, selling,
+  aktiv, veröffentlicht, sichtbar, включено, habilitado, 판매중, actif, publié, en ligne, activo, publicado, attivo,
   pubblicato, visibile, ativo, actief, gepubliceerd, zichtbaar, aktywny, aktivní, активен, активный, опубликован, aktif,
   yayında, 上架, 已上架, 在售, 正常, 公開, 販売中]
-withdrawn: [draft, archived, archive, hidden, discontinued, unpublished, inactive, disabled, deleted, removed, trash, private,
+# Such a product is on offer too, but other columns than a status hold these words as well.
+no obstacle: [current, on sale, sale, new, used, refurbished, clearance, featured, bestseller, normal, ok, both, catalog, search,
+  catalog search, everywhere, neu]
+withdrawn: [do not sell, hors ligne, dado de baja, deshabilitado, eliminado, отключено, 판매중지,
+  draft, archived, archive, hidden, discontinued, unpublished, inactive, disabled, deleted, removed, trash, private,
   pending, pending review, in review, rejected, scheduled, unlisted, delisted, retired, withdrawn, recalled, obsolete, expired,
   ended, end of life, eol, offline, blocked, suspended, paused, on hold, coming soon, nowhere, invisible, not visible,
   not visible individually, not active, not published, not for sale, no longer available, entwurf, archiviert, versteckt,
@@ -26,4 +29,5 @@ sold out: [out of stock, sold out, sold, oos, out, no stock, not in stock, unava
   nicht lieferbar, nicht verfügbar, nicht auf lager, nicht vorrätig, épuisé, rupture, rupture de stock, en rupture,
   indisponible, non disponible, agotado, sin stock, no disponible, esaurito, non disponibile, esgotado, indisponível,
   uitverkocht, niet op voorraad, niet leverbaar, slut, udsolgt, utsolgt, niedostępny, brak, vyprodáno, není skladem,
-  нет в наличии, распродано, немає в наявності, tükendi, stokta yok, yok, 缺货, 无货, 售罄, 在庫なし, 在庫切れ, 売り切れ, 品切れ]
+  нет в наличии, распродано, немає в наявності, tükendi, stokta yok, yok, 缺货, 无货, 售罄, 在庫なし, 在庫切れ, 売り切れ, 品切れ,
+  품절, vendido, vendu, venduto, verkauft]

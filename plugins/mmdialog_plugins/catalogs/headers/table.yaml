@@ -41,12 +41,13 @@ sale price: [sale price, discount price, discounted price, special price, offer 
   aktionspreis, sonderpreis, prix promo, prix soldé, prix réduit, prix remisé, precio oferta, precio rebajado,
   precio con descuento, prezzo scontato, prezzo offerta, preço promocional, aanbiedingsprijs, actieprijs, reapris,
   cena promocyjna, akční cena, цена со скидкой, акционная цена, indirimli fiyat, 促销价, 折扣价, 特价, 优惠价, セール価格, 特価, 할인가]
-selling price: [price out, utpris, selling price,
+selling price: [sell, price out, utpris, selling price,
   sell price, sales price, final price, current price, our price, shop price, store price,
   web price, online price, customer price, consumer price, public price, shelf price, gross price, price incl vat,
   price inc vat, price including vat, price with vat, price incl tax, price inc tax, price including tax, price with tax,
   price tax included, price tax incl, verkaufspreis, vk, vk preis, vk brutto, verkaufspreis brutto, bruttopreis,
   preis brutto, endpreis, ladenpreis, preis inkl mwst, prix vente, prix ttc, prix vente ttc, prix public, pv ttc,
+  tarif public, precio público, precio al público,
   precio venta, pvp, precio final, precio con iva, prezzo vendita, prezzo ivato, prezzo al pubblico, preço venda,
   verkoopprijs, prijs incl btw, försäljningspris, salgspris, cena brutto, cena sprzedaży, cena detaliczna, prodejní cena,
   cena s dph, цена продажи, розничная цена, satış fiyatı, 售价, 售價, 销售价, 销售价格, 现价, 零售价, 販売価格, 税込価格, 판매가]
@@ -55,6 +56,7 @@ price: [price, price amount, preis, prix, tarif, precio, prezzo, preço, prijs, 
 unit price: [unit price, price each, einzelpreis, stückpreis, prix unitaire, precio unitario, prezzo unitario, 单价, 単価]
 retail price: [retail price, retail]
 list price: [list price, regular price, actual price, original price, initial price, normal price, full price, base price,
+  price before discount, before price, strike price, strikethrough price, precio anterior, prezzo originale, preço original,
   old price, was price, previous price, compare at price, compare price, market price, marked price, mrp, msrp, rrp, srp,
   recommended retail price, suggested retail price, listenpreis, uvp, normalpreis, regulärer preis, streichpreis, prix barré,
   prix normal, prix conseillé, precio normal, precio regular, precio original, precio lista, prezzo listino, adviesprijs,
@@ -62,6 +64,12 @@ list price: [list price, regular price, actual price, original price, initial pr
 price before tax: [price excl vat, price ex vat, price excluding vat, price without vat, price excl tax, price ex tax,
   price excluding tax, price tax excluded, price tax excl, vk netto, verkaufspreis netto, prix ht, prix vente ht,
   precio sin iva, prijs excl btw, cena bez dph, 税抜価格]
+discount amount: [discount amount, reduction amount, reduction price, rabattbetrag, montant remise, montant réduction,
+  importe descuento, importo sconto]
+discount percent: [discount percent, discount percentage, discount pct, discount rate, percent off, reduction percent,
+  rabatt percent, rabatt prozent, remise percent, pourcentage réduction, descuento percent, porcentaje descuento,
+  sconto percent, desconto percent, korting percent, скидка percent]
+discount: [discount, rabatt, remise, réduction, descuento, sconto, desconto, korting, rabat, скидка, indirim, 折扣]
 sale starts: [sale start, sale start date, sale from, sale price start, sale price start date, date sale price starts,
   special from date, special price from, special price from date, discount from, discount start, discount start date,
   promo start, promo start date, offer start, offer start date, angebot ab, angebot von, aktion von, aktionsbeginn,
@@ -91,7 +99,7 @@ attribute: [brand, manufacturer, maker, make, designer, model, series, collectio
   scent, fragrance, roast, diet, calories, organic, vegan, vegetarian, gluten free, waterproof, handmade, author, artist,
   illustrator, publisher, director, language, format, binding, pages, page count, num pages, year, publication year,
   release year, vintage, grape, variety, winery, appellation, abv, alcohol, sleeve, neck, neckline, collar, hem, waist, inseam,
-  rise, closure, lining, heel, sole, strap, grip, frame, lens, screen, battery, metal, stone, gemstone, wood, upholstery,
+  rise, closure, lining, heel, sole, strap, grip, frame, lens, screen, display size, display type, display resolution, battery, metal, stone, gemstone, wood, upholstery,
   marke, hersteller, modell, serie, kollektion, werkstoff, stoff, muster, stil, passform, geschlecht, zielgruppe, saison,
   jahreszeit, anlass, verwendung, zustand, herkunft, herkunftsland, garantie, maße, abmessungen, länge, breite, höhe, tiefe,
   durchmesser, gewicht, inhalt, volumen, leistung, geschmack, zutaten, autor, verlag, sprache, jahr, jahrgang, rebsorte,
@@ -108,37 +116,47 @@ attribute: [brand, manufacturer, maker, make, designer, model, series, collectio
   メーカー, 素材, 柄, 性別, 季節, 産地, 寸法, 重さ, 著者, 브랜드, 소재]
 # These narrow an attribute down, as in "Shoe size", and mean nothing alone.
 part: [base, top, bottom, upper, outer, inner, exterior, interior, shoe, ring, bed, seat, leg, chest, bust, skirt, dress, case,
-  band, dial, blade, wheel, display, skin, hair, pet, fuel, target, recommended, overall, eu, uk, us]
+  band, dial, blade, wheel, skin, hair, pet, fuel, target, recommended, overall, eu, uk, us]
 # A cell of named values, such as {"Colour": "Red"}. Only the names that are attributes above are read.
 specifications: [specification, spec, attribute, properties, option]
 
 # Whether a product is on offer.
-status: [status, statut, stato, durum, статус, 状态, 狀態, ステータス, 状態, visibility, online visibility,
-  square online visibility, lifecycle, sichtbarkeit, visibilité, visibilidad, visibilità, zichtbaarheid, видимость]
-published: [published, publish, active, enabled, visible, live, online, listed, public, sellable, saleable, for sale,
+status: [status, estatus, 판매상태, statut, stato, durum, статус, 状态, 狀態, ステータス, 状態, visibility, online visibility,
+  lifecycle, sichtbarkeit, visibilité, visibilidad, visibilità, zichtbaarheid, видимость]
+# One of these is a status if its cells are yes and no, or letters. "State" may as well be Ohio.
+perhaps status: [state, estado, état, situação, situación, show, display, anzeigen, afficher, mostrar, exibir, tonen, показывать]
+published: [on website, on web, on site, in shop, habilitado, publicar, visível,
+  published, publish, active, enabled, visible, live, online, listed, public, sellable, saleable, for sale,
   can be sold, sale ok, allow purchases, available for order, show online, show on website, website published, aktiv,
   veröffentlicht, sichtbar, actif, publié, en ligne, activo, publicado, attivo, pubblicato, visibile, ativo, actief,
   gepubliceerd, zichtbaar, aktywny, aktivní, активен, активность, опубликован, aktif, yayında, 上架, 是否上架, 公開]
-withdrawn: [hidden, hide, draft, archived, discontinued, deleted, disabled, inactive, unpublished, private, obsolete, retired,
+withdrawn: [eliminado, excluído, supprimé, удален,
+  hidden, hide, draft, archived, discontinued, deleted, disabled, inactive, unpublished, private, obsolete, retired,
   withdrawn, recalled, blocked, delisted, deleted at, archived at, discontinued at, inaktiv, gesperrt, archiviert, entwurf,
   versteckt, gelöscht, archivé, masqué, brouillon, oculto, descatalogado, borrador, nascosto, verborgen, скрыт, архив, pasif,
   下架, 非公開, 廃番]
-stock: [stock, inventory, quantity, qty, stock level, stock count, stock quantity, stock qty, current stock,
+stock: [units left, remaining, existencia, qtd, qtde, qté, кол во, quantità in possesso, quantité en stock,
+  cantidad a mano, cantidad a la mano, stock, inventory, quantity, qty, stock level, stock count, stock quantity, stock qty, current stock,
   current stock level, inventory quantity, inventory qty, inventory level, inventory count, on hand, quantity on hand,
   qty on hand, stock on hand, units in stock, quantity in stock, qty in stock, number in stock, number available in stock,
   bestand, lagerbestand, menge, quantité, existencias, cantidad, inventario, giacenza, quantità, estoque, quantidade, voorraad,
   lagersaldo, stan magazynowy, ilość, skladem, остаток, количество, stok, stok adedi, miktar, 库存, 庫存, 库存数量, 在庫, 在庫数, 재고]
 in stock: [in stock, availability, available, stock status, availability status, inventory status, stock availability,
-  verfügbarkeit, verfügbar, lieferbar, auf lager, vorrätig, lagerstatus, disponibilité, disponible, en stock, disponibilidad,
+  disponível, verfügbare, verfügbarkeit, verfügbar, lieferbar, auf lager, vorrätig, lagerstatus, disponibilité, disponible, en stock, disponibilidad,
   disponibilità, disponibile, disponibilidade, beschikbaarheid, op voorraad, dostępność, dostupnost, наличие, в наличии,
   наявність, stok durumu, 是否有货, 在庫状況]
-sold out: [sold out, out of stock, sold, unavailable, ausverkauft, épuisé, agotado, esaurito, esgotado, uitverkocht, 缺货, 売り切れ]
+sold out: [vendido, vendu, venduto, verkauft,
+  sold out, out of stock, sold, unavailable, ausverkauft, épuisé, agotado, esaurito, esgotado, uitverkocht, 缺货, 売り切れ]
+# These leave the meaning of a status or stock header as it is, as in "Hide from store" and "Total stock".
+scope: [store, shop, webshop, web, site, storefront, catalog, catalogue, warehouse, tienda, loja, boutique, negozio, сайте, "on",
+  from, im, sur, na, em, на, current, actual, atual, actuel, aktueller, total, units, left]
 stock is tracked: [track inventory, inventory tracking, track stock, manage stock, track quantity]
 backorders: [backorders, allow backorders, backorders allowed, continue selling when out of stock]
 
 # The rule above already keeps these from shoppers. Listed, they are also never proposed as a price or taken for a status.
-private: [cost, buy, buying, purchase, wholesale, trade, dealer, supplier, vendor, internal, margin, profit, landed, note, comment,
-  standard price, tax, vat, order, shipping, delivery, payment, review, sync, promo, promotion, discount, campaign, seo,
+private: [price in, inpris, total price, per, min, max, minimum, maximum, alert, reorder,
+  cost, buy, buying, purchase, wholesale, trade, dealer, supplier, vendor, internal, margin, profit, landed, note, comment,
+  standard price, tax, vat, order, shipping, delivery, payment, review, sync, promo, promotion, campaign, seo,
   translation, einkaufspreis, ek, lieferant, achat, fournisseur, compra, coste, costo, proveedor, acquisto, fornitore, custo,
   inkoopprijs, leverancier, zakupu, закупочная, закупки, оптовая, поставщик, alış, maliyet, 进价, 成本, 成本价, 供应商, 仕入価格, 原価]
 # These leave a header's meaning as it is.

@@ -1,6 +1,6 @@
 """From a product table to a recipe."""
 
-from mmdialog_plugins.catalogs.init.guessing import guess, guess_catalog
+from mmdialog_plugins.catalogs.init.guessing import guess
 from mmdialog_plugins.catalogs.init.recipe_text import catalog_recipe
 
-__all__ = ["catalog_recipe", "guess", "guess_catalog"]
+__all__ = ["catalog_recipe", "guess"]

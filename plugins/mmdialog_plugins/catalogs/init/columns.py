@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, islice
+from itertools import islice
 
 from mmdialog import Findings
 from mmdialog.data import tidy
@@ -14,7 +14,6 @@ from mmdialog_plugins.catalogs.plain_table.meanings import Meanings
 from mmdialog_plugins.catalogs.tables import Table
 
 _MOST_ROWS = 5000
-_KINDS_OF_ROW = {"product", "variant", "sku", "rule", "image", "video"}
 _NUMBER_OR_DATE = re.compile(r"[\W\d]*\d[\W\dTZ]*")
 
 
@@ -80,14 +79,3 @@ def sample_columns(table: Table, meanings: Meanings) -> list[Column]:
         for position, (name, label) in enumerate(zip(table.header, table.labels, strict=True))
         if label and labels[label] == 1 and kept
     ]
-
-
-def product_rows(columns: list[Column]) -> tuple[list[Column], dict[str, tuple[str, ...]]]:
-    """The sample without rows for variants and photos, as BigCommerce writes them, and the `offered` that says so."""
-    for kinds in columns:
-        spellings = {value.lower(): value for value in kinds.counts}
-        if kinds.meaning in ("category", "product") and {"product"} < spellings.keys() <= _KINDS_OF_ROW:
-            kept = [cell.lower() == "product" for cell in kinds.cells]
-            others = [replace(each, cells=list(compress(each.cells, kept))) for each in columns if each is not kinds]
-            return others, {kinds.name: (spellings["product"],)}
-    return columns, {}

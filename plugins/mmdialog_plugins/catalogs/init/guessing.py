@@ -19,7 +19,7 @@ from mmdialog.data import (
     read_catalog,
 )
 from mmdialog_plugins.catalogs.exports import export_columns
-from mmdialog_plugins.catalogs.init.columns import Column, product_rows, sample_columns
+from mmdialog_plugins.catalogs.init.columns import Column, sample_columns
 from mmdialog_plugins.catalogs.init.prices import currency_in
 from mmdialog_plugins.catalogs.init.roles import Roles
 from mmdialog_plugins.catalogs.plain_table.availability import Availability
@@ -38,11 +38,6 @@ class Guess:
     """The columns of a plain table that shoppers do not see."""
     status: Sequence[str] = ()
     stock: Sequence[str] = ()
-
-
-def guess_catalog(table: Path, images: Path | None, registry: Registry) -> CatalogOptions:
-    """The `catalog` block for a product file. Without `images`, photos are looked for beside it."""
-    return guess({"path": table, "images": images}, registry).catalog
 
 
 def guess(keys: Mapping[str, Any], registry: Registry) -> Guess:
@@ -67,7 +62,6 @@ def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess
     if not any(column.meaning in _IN_A_HEADER for column in columns):
         table.refuse_product_as_header()
     _refuse_unreadable(columns, stated.path)
-    columns, offered = product_rows(columns)
     roles = Roles(columns, stated, {stem for each in stems.values() for stem in each})
     single = dict(roles.single)
     folder = stated.images or (_folder_named_by(single["id"].cells, stems) if "id" in single else None)
@@ -82,7 +76,6 @@ def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess
     guessed |= {
         "taxonomy": tuple(column.name for column in roles.taxonomy),
         "attributes": tuple(column.name for column in roles.attributes),
-        "offered": offered,
         "currency": currency_in(single["price"].name, meanings) if "price" in single else None,
     }
     catalog = CatalogOptions(**guessed | stated.model_dump(exclude_unset=True) | {"images": folder})

@@ -20,7 +20,6 @@ _MEANINGS = {
     "photo": "File names, or URLs for `mmdialog catalog fetch`.",
     "sale_price": "Where it is filled, shoppers pay this.",
     "details": "Descriptions, for search.",
-    "offered": "Rows with other values are left out.",
 }
 
 

@@ -9,18 +9,14 @@ from typing import Any
 from mmdialog.data import CatalogOptions, is_url, normalise_label
 from mmdialog_plugins.catalogs.cells import structure_in
 from mmdialog_plugins.catalogs.init.columns import Column
-from mmdialog_plugins.catalogs.init.prices import price_columns
+from mmdialog_plugins.catalogs.init.prices import discount_columns, price_columns
 from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
 from mmdialog_plugins.catalogs.plain_table.fields import address_in, has_photo_suffix
-from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, words_of
+from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, record_kind, words_of
 
 _NESTED = 0.85
 _LONGEST_TITLE, _LONGEST_VALUE = 120, 300
-_KINDS_OF_RECORD = re.compile(
-    r"simple|variable|variation|configurable|grouped|bundle|virtual|downloadable|external|physical( good)?|digital"
-    r"|standard|goods|(storable )?product|consu(mable)?|service|combo|stock|(non-?)?inventory|.",
-    re.I,
-)
+_ODOO_REFERENCE = re.compile(r"[a-z\d_]+\.[a-z\d]+_\w+")  # As in "__export__.product_category_3".
 
 
 class Roles:
@@ -62,7 +58,10 @@ class Roles:
         regular, sale = (None, None) if "price" in self.stated.model_fields_set else price_columns(self.left, file)
         self._take("price", lambda c: c is regular)
         self._take("sale_price", lambda c: c is sale)
-        if "sale_price" in self.single:
+        discounts = discount_columns(self.left, regular, file) if regular and not sale else []
+        self._take("discount_amount", lambda c: c in discounts and c.meaning == "discount amount")
+        self._take("discount_percent", lambda c: c in discounts and c.meaning == "discount percent")
+        if self.single.keys() & {"sale_price", "discount_amount", "discount_percent"}:
             self._take("sale_starts", lambda c: c.meaning == "sale starts")
             self._take("sale_ends", lambda c: c.meaning == "sale ends")
         if "price" in self.single:
@@ -116,9 +115,13 @@ def _serves_as_title(column: Column) -> bool:
 
 def _describes(column: Column) -> bool:
     """Whether its values mean anything to a shopper, as a category's number or the type "simple" do not."""
-    if column.meaning == "category" and (column.is_numeric or column.share(_KINDS_OF_RECORD.fullmatch) == 1):
+    if column.meaning == "category" and (column.is_numeric or column.share(_is_internal) == 1):
         return False
     return column.share(_is_address) < 0.5 and column.share(lambda value: value.strip("0.,")) > 0
+
+
+def _is_internal(category: str) -> bool:
+    return len(category) == 1 or bool(record_kind(category) or _ODOO_REFERENCE.fullmatch(category))
 
 
 def _is_attribute(column: Column) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from mmdialog.data import CatalogOptions, normalise_label, tidy
-from mmdialog_plugins.catalogs.cells import is_placeholder, read_day
-from mmdialog_plugins.catalogs.headers import known_headers
+from mmdialog_plugins.catalogs.cells import is_placeholder, read_day, unguarded
+from mmdialog_plugins.catalogs.headers import shipped_names
 from mmdialog_plugins.catalogs.plain_table.columns import Columns
-from mmdialog_plugins.catalogs.plain_table.meanings import Meanings, words_of
+from mmdialog_plugins.catalogs.plain_table.meanings import Meanings, record_kind, words_of
 from mmdialog_plugins.catalogs.tables import Table
 
 _FLAGS = {
@@ -21,18 +21,20 @@ _FLAGS = {
     "status": ("offered", "withdrawn"),
     "stock is tracked": ("", "untracked"),
     "backorders": ("untracked", ""),
+    "record kind": ("", "untracked"),
 }
 """What yes and no say in a column of each meaning."""
 _STATUS, _STOCK = ("status", "published", "withdrawn"), ("stock", "in stock", "sold out")
-_ABOUT_STOCK = ("stock is tracked", "backorders")
+_ABOUT_STOCK = ("stock is tracked", "backorders", "record kind")
 _COUNT = re.compile(r"[<>~≥]?=? ?(-?\d[\d.,]*)( ?\+| ?- ?\d+| ?[^\W\d]+\.?)?")
-_STOCK_AT_A_PLACE = re.compile(r"current quantity .+")  # Square has one for each of a seller's shops.
+_ZERO_OR_ONE = re.compile(r"[01](\.0)?")
+_MOST_STATUSES = 10
 _SHORTEST_SENTENCE = 3
 
 
 class Availability:
     def __init__(self, table: Table, catalog: CatalogOptions, meanings: Meanings) -> None:
-        self.offered, self._states = catalog.offered, _states(CatalogOptions(path=catalog.path))
+        self.offered, self._states = catalog.offered, _states()
         named = set(map(normalise_label, catalog.offered))
         found = {
             name: self._meaning(name, table, meanings)
@@ -63,15 +65,23 @@ class Availability:
 
     def _meaning(self, name: str, table: Table, meanings: Meanings) -> str:
         """A status is recognised more freely than a public column, as here it is the miss that leaks."""
-        if meaning := "stock" if _STOCK_AT_A_PLACE.fullmatch(name.lower()) else meanings.of(name):
+        at, meaning, mentioned = table.position(name), meanings.of(name), meanings.mentioned_in(name)
+        values = {tidy(cells[at]) for cells in table.head if len(cells) > at} - {""}
+        if meaning == "category" and values and all(map(record_kind, values)):
+            return "record kind"
+        if meaning not in ("", "perhaps status"):
             return meaning
-        mentioned = meanings.mentioned_in(name)
         if mentioned == {"status"}:
             return "status"
-        at = table.position(name)
-        states = {self._states.get(_key(cells[at])) for cells in table.head if len(cells) > at and cells[at]}
-        holds_states = states and states <= {"offered", "withdrawn", "in stock", "sold out"}
-        return "status" if holds_states and mentioned <= _FLAGS.keys() else ""
+        if not values or len(values) > _MOST_STATUSES or not mentioned <= {*_FLAGS, "perhaps status"}:
+            return ""
+        states = {"yes" if _ZERO_OR_ONE.fullmatch(value) else self._states.get(_key(value)) for value in values}
+        if states <= {"yes", "no"}:
+            asked = self._states.get(_key(name))  # As "Not for sale" asks.
+            return "status" if meaning else asked if asked in ("withdrawn", "sold out") else ""
+        # One plain status makes it such a column, so that its other values are asked about.
+        is_status = states & {"offered", "withdrawn", "sold out"} or states <= {"in stock", "no obstacle"}
+        return "status" if is_status or (meaning and set(map(len, values)) == {1}) else ""
 
     def _states_in(self, name: str, columns: Columns) -> list[str]:
         kind = self._kinds[name]
@@ -98,13 +108,15 @@ class Availability:
         """A state, "yes" or "no". It is empty if the cell says nothing, and None if it is not understood."""
         if not cell or is_placeholder(cell):
             return ""
+        if kind == "record kind":
+            return "no" if record_kind(cell) == "not counted" else ""
         if kind == "stock is tracked" and _key(cell).endswith(("option", "variant")):
             return "no"  # The product's own count then stays 0.
         if state := self._states.get(_key(cell)):
             return state if kind not in _ABOUT_STOCK or state in ("yes", "no") else ""
         if read_day(cell) or (kind == "published" and re.fullmatch(r"\d{4}(-\d\d)?", cell)):
             return "withdrawn" if kind == "withdrawn" else ""  # Or the year in which a book was published.
-        if count := _COUNT.fullmatch(cell):
+        if count := _COUNT.fullmatch(unguarded(cell)):
             is_positive = count[1][0] != "-" and bool(count[1].strip("0.,"))
             if kind in ("stock", "in stock") or count[1].removesuffix(".0") in ("-1", "0", "1"):
                 return "yes" if is_positive else "no"
@@ -126,8 +138,8 @@ def _key(cell: str) -> str:
     return "".join(words_of(cell[:200].rpartition("schema.org/")[2]))
 
 
-def _states(catalog: CatalogOptions) -> dict[str, str]:
-    return {_key(value): state for value, state in known_headers("table-statuses", catalog).items()}
+def _states() -> dict[str, str]:
+    return {_key(value): state for value, state in shipped_names("table-statuses").items()}
 
 
 @cache

@@ -11,6 +11,7 @@ from mmdialog_plugins.catalogs.cells import (
     distinct_labels,
     plain_text,
     structure_in,
+    unguarded,
     values_in,
     without_entities,
 )
@@ -23,9 +24,9 @@ _MARKUP = re.compile(r"</\w+>|<br ?/?>", re.I)
 
 def text_in(cell: str) -> str:
     """A title or a value, as a page would show it."""
-    if "&" not in cell and "<" not in cell and cell[:1] not in "[{":
+    if "&" not in cell and "<" not in cell and cell[:1] not in "[{'":
         return cell
-    text = ", ".join(values_in(cell))
+    text = ", ".join(values_in(unguarded(cell)))
     return plain_text(text) if _MARKUP.search(text) else without_entities(text)
 
 

@@ -7,12 +7,15 @@ from functools import lru_cache
 
 from mmdialog import UserError, did_you_mean
 from mmdialog.data import CatalogOptions, normalise_label
-from mmdialog_plugins.catalogs.headers import known_headers, own_headers
+from mmdialog_plugins.catalogs.headers import own_headers, shipped_names
 
 ATTRIBUTES = frozenset({"colour", "size", "rating", "attribute"})
 PRICES = ("sale price", "selling price", "price", "retail price", "price before tax", "unit price", "list price")
 """From the one that a shopper most surely pays."""
+DISCOUNTS = ("discount amount", "discount percent", "discount")
 
+_FLAGS = ("withdrawn", "sold out", "in stock", "stock", "published", "perhaps status")
+"""Of two in one header, as in "Hidden online", the first counts."""
 _IGNORED = frozenset({"filler", "product", "currency code"})
 _COMBINED = {
     frozenset({"id"}): "id",
@@ -23,7 +26,6 @@ _COMBINED = {
     frozenset({"category", "title"}): "category",
     frozenset({"tags", "title"}): "tags",
     frozenset({"category", "part"}): "attribute",
-    frozenset({"in stock", "stock"}): "in stock",
 }
 _LEGEND = re.compile(r"\(\d ?=[^)]*\)")  # As in "Active (0 = No, 1 = Yes)".
 _LONGEST_HEADER = 80
@@ -36,9 +38,14 @@ def words_of(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", bare)
 
 
+def record_kind(cell: str) -> str:
+    """ "counted" or "not counted" for a type such as "Storable product" or "Service", and else ""."""
+    return shipped_names("table-kinds").get(cell.lower(), "")
+
+
 class Meanings:
     def __init__(self, catalog: CatalogOptions) -> None:
-        shipped = known_headers("table", CatalogOptions(path=catalog.path))
+        shipped = shipped_names("table")
         self._phrases = {"".join(words_of(name)): meaning for name, meaning in shipped.items()}
         self._any_order = {frozenset(words_of(name)): meaning for name, meaning in shipped.items()}
         self._prefixes = [phrase for phrase, meaning in self._phrases.items() if meaning == "product"]
@@ -56,16 +63,18 @@ class Meanings:
             return own
         if len(header) > _LONGEST_HEADER:
             return ""
-        words = words_of(_LEGEND.sub("", header))
+        words = words_of(_LEGEND.sub("", header).replace("%", " percent"))
         unprefixed = [word for word in words if self._phrases.get(word) != "product"]
         # Alone, "Available" is about stock. In "Available sizes" it adds nothing.
         telling = [word for word in words if self._phrases.get(word) not in _IGNORED and word != "available"]
         for phrase in (words, unprefixed, telling):
-            if (meaning := self._of_phrase(phrase)) and meaning not in ("filler", "part", "currency code"):
+            if (meaning := self._of_phrase(phrase)) and meaning not in ("filler", "part", "scope", "currency code"):
                 return meaning
         meanings = frozenset(map(self.of_word, telling))
         if meanings & ATTRIBUTES and meanings <= ATTRIBUTES | {"part", "title", "category"}:
             return next((each for each in ("colour", "size") if each in meanings), "attribute")
+        if (flags := [each for each in _FLAGS if each in meanings]) and meanings <= {*_FLAGS, "scope", "link"}:
+            return flags[0]
         return _COMBINED.get(meanings, "")
 
     def of_word(self, word: str) -> str:
@@ -73,7 +82,7 @@ class Meanings:
 
     def mentioned_in(self, header: str) -> set[str]:
         """The meanings of the header's single words. They can be a reason to hold back or to ask, never to show."""
-        return {self.of(header), *map(self.of_word, words_of(header))} - _IGNORED - {""}
+        return {self.of(header), *map(self.of_word, words_of(header))} - _IGNORED - {"", "scope"}
 
     def _of_phrase(self, words: list[str]) -> str:
         if not words:

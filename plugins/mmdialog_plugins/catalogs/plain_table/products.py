@@ -11,6 +11,7 @@ from mmdialog.data import CatalogOptions, is_url
 from mmdialog_plugins.catalogs.cells import distinct_labels
 from mmdialog_plugins.catalogs.exports import export_columns
 from mmdialog_plugins.catalogs.exports.labels import main_path
+from mmdialog_plugins.catalogs.offers import HIDDEN
 from mmdialog_plugins.catalogs.plain_table import fields
 from mmdialog_plugins.catalogs.plain_table.availability import Availability
 from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
@@ -40,7 +41,7 @@ def read_products(catalog: CatalogOptions, findings: Findings) -> Iterator[Item]
     repeated = _repeated(ids, items(Findings()), offered, columns, catalog) if len(set(ids)) < len(ids) else {}
     for row, item in enumerate(items(findings)):
         if not offered[row]:
-            findings.count("products left out as unpublished, draft or hidden", item.id or columns.place(row))
+            findings.count(HIDDEN, item.id or columns.place(row))
         elif not (item.id and item.title) and _is_no_product(row, item, columns, catalog):
             findings.count("rows left out that name no product", columns.place(row))
         elif item.id not in repeated:

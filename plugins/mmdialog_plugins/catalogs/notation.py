@@ -1,4 +1,4 @@
-"""How an export writes prices and dates. Where one cell is ambiguous, the others may settle it."""
+"""How a catalog writes prices and dates. Where one cell is ambiguous, the others may settle it."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,11 @@ from mmdialog_plugins.catalogs.cells import read_day
 
 _FRACTION = re.compile(r"(?<![\d.,])(\d+)([.,])(\d+)(?![\d.,])")
 _EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][-+]\d\d?")
-_CENTS = re.compile(r"([.,])(\d\d?|\d{4,})\D*$")
+# A mark before other than three digits, after more than three or a lone zero, or after a mark of the other kind.
+_DECIMAL_MARK = re.compile(
+    r"\d([.,])(?:\d\d?|\d{4,})(?![\d.,]*\d)|(?:\d{4}|(?<![\d.,])0)([.,])\d|,\d{3}(\.)\d|\.\d{3}(,)\d"
+)
+_THREE_DECIMALS_OR_THOUSANDS = re.compile(r"(?<![\d.,])\d+([.,])\d{3}(?![\d.,]*\d)")
 _SHORT_DAY = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\b")
 _AMERICAN_TIME = re.compile(r"/\d\d,? \d\d?:\d\d [AP]M")
 
@@ -23,8 +27,14 @@ def plain_number(cell: str) -> str:
 
 
 def decimal_mark(prices: Iterable[str]) -> str:
-    """A point, as machines write it, unless the prices show that it is a comma."""
-    return "," if {found[1] for price in prices if (found := _CENTS.search(price))} == {","} else "."
+    """The mark that the prices agree on, or "" if none shows one."""
+    marks = {found[found.lastindex or 0] for price in prices if (found := _DECIMAL_MARK.search(price))}
+    return marks.pop() if len(marks) == 1 else ""
+
+
+def mark_if_needed(mark: str, *prices: str) -> str:
+    """For `Item.decimal_mark`: without it, three decimals would be read as thousands."""
+    return mark if mark in _THREE_DECIMALS_OR_THOUSANDS.findall(" ".join(prices)) else ""
 
 
 @lru_cache(maxsize=2**14)
@@ -63,3 +73,9 @@ def possible_days(text: str, day_first: bool | None) -> set[date]:
         order = True if separator == "." else day_first
         spellings = list(by_order.values()) if order is None else [by_order[order]]
     return {day for each in spellings if (day := read_day(each))}
+
+
+def sale_day(text: str, day_first: bool | None) -> date | None:
+    """None if the text is no date, or could be two. Which of two past days is meant changes no price."""
+    days = possible_days(text, day_first)
+    return max(days) if len(days) == 1 or (days and max(days) < date.today()) else None

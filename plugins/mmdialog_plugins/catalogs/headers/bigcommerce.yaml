@@ -1,0 +1,12 @@
+# The names in the older Bulk Edit export.
+Item: [Item Type]
+ID: [Product ID]
+Name: [Product Name]
+SKU: [Product Code/SKU]
+Description: [Product Description]
+Categories: [Category]
+Is Visible: ["Product Visible?"]
+Inventory Tracking: [Track Inventory]
+Current Stock: [Current Stock Level]
+Internal Image URL (Export): [Product Image URL - 1]
+Image URL (Import): [Product Image File - 1]

@@ -1,0 +1,3 @@
+# The names in older exports.
+Categories: [Category]
+Square Online Item Visibility: [Visibility]
