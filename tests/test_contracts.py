@@ -29,6 +29,9 @@ CATALOG_SAMPLES = {
     "magento": "sku,name,product_online\n1,Coat,1\n",
     "wix": "handleId,fieldType,name\n1,Product,Coat\n",
     "etsy": "TITLE,VARIATION 1 NAME,VARIATION 1 VALUES\nCoat,Size,M\n",
+    "bigcommerce": "Item,Name,Inventory Tracking,Is Visible\nProduct,Coat,none,TRUE\n",
+    "square": "Token,Item Name,Variation Name\n1,Coat,Regular\n",
+    "squarespace": "Product ID [Non Editable],Title\n1,Coat\n",
     "merchant_feed": "id,title,price,item_group_id,size\n1,Coat,9 USD,A,S\n2,Coat,8 USD,A,M\n",
 }
 

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields
+from operator import attrgetter
 from typing import ClassVar
 
 from mmdialog.core.dialog import Item
@@ -16,6 +17,8 @@ from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder
 
 _SOLD_OUT = "products left out as sold out"
+_FIELDS = [each.name for each in fields(Item)]
+_values_of, _PHOTO = attrgetter(*_FIELDS), _FIELDS.index("photo")
 
 
 class CatalogFormat(Component, ABC):
@@ -76,7 +79,7 @@ def read_catalog(
             continue
         product = as_of_today(listed)
         photo = photos.find(product.id, product.photo or unnamed)
-        yield product if photo == product.photo else replace(product, photo=photo)
+        yield product if photo == product.photo else _with_photo(product, photo)
     findings.include(own)
     if product is None:
         fix = " Set data.catalog.offer_sold_out=true to offer what is sold out." if _SOLD_OUT in own.tallies else ""
@@ -84,3 +87,10 @@ def read_catalog(
             "\n".join([f"{options.path}: there are no products to offer below the header.{fix}", *own.lines()])
         )
     photos.conclude(findings, product.id)
+
+
+def _with_photo(product: Item, photo: str) -> Item:
+    """`dataclasses.replace` would take a fifth of the time that a large table is read in."""
+    values = list(_values_of(product))
+    values[_PHOTO] = photo
+    return Item(*values)

@@ -49,7 +49,7 @@ class PhotoFinder:
         if cell is None:
             photo = self._listing.get(product_id, "")
         elif is_url(cell):
-            url = _BETWEEN_URLS.split(cell)[0]
+            url = _BETWEEN_URLS.split(cell)[0] if cell.count("://") > 1 else cell
             fetched = self._listing.get(fetched_stem(url)) if self._listing else None
             if not (photo := fetched or self._listing.get(product_id, "")):
                 self.unfetched[product_id] = url

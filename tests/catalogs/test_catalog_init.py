@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -162,6 +163,9 @@ def test_a_proposed_line_gives_its_column_a_role(tmp_path):
         ("initial_price,final_price,currency", ["10,8,USD", "10,,EUR", "0,7,USD"], ["8 USD", "10 EUR", "7 USD"]),
         ("Price,Selling price", ["4,19", "5,"], ["19", ""]),
         ("Price excl. VAT,Price incl. VAT", ["10,12"], ["12"]),
+        ("precoNormal,precoPromo", ["20,15", "20,"], ["15", "20"]),
+        ("MRP,Price,Discount", ["20,18,10%"], ["18"]),
+        ("Price,Discount", ["20,0", "0.00,", "$0,"], ["20", "", ""]),
         ("Price in,Price out", ["4,19"], ["19"]),
         ("Cena (zł)", ["500"], ["500"]),
         ("MSRP,Price (EUR)", ["30,25"], ["25 EUR"]),
@@ -207,13 +211,45 @@ def test_the_encoding_is_found_and_written_down(tmp_path, title, encoding):
     assert guessed_from(tmp_path / "c.csv").encoding == encoding
 
 
-def test_rows_of_variants_below_a_product_are_no_products(tmp_path):
+@pytest.mark.parametrize(
+    ("paid", "bought_at"),
+    [("MSRP", "Price"), ("RRP", "Price ex VAT"), ("Prix client", "Prix unitaire"), ("Precio mostrador", "Precio")],
+)
+def test_a_price_that_may_be_the_suppliers_is_asked_about(tmp_path, paid, bought_at):
+    result = init(table(tmp_path, {"name": "Hat {}".format, paid: "2{}.99".format, bought_at: lambda row: "7.50"}))
+    assert result.exit_code == 2
+    assert f"a shopper pays: '{bought_at}', '{paid}'" in result.stderr
+
+
+def test_dated_discounts_come_off_the_price_as_in_prestashop(tmp_path):
     text = (
-        "Item Type,Product ID,Product Name,Product Type,Price,Track Inventory,Current Stock Level,Category\n"
-        "Product,5,Tote,P,25,none,0,Bags/Canvas;Gifts/Small\nSKU,5,[S]Colour=Black,,,,4,\nRule,,,,,,,\n"
-        "Product,6,Pouch,P,9,by product,0,Bags/Small\n"
+        "Product ID;Name *;Categories (x,y,z...);Price tax included;Wholesale price;Discount amount;Discount percent;"
+        "Discount from (yyyy-mm-dd);Discount to (yyyy-mm-dd)\n"
+        "1;Hat;Hats;20;4;5;;;\n2;Cap;Caps;20;4;;10;2001-01-01;2999-01-01\n"
+        "3;Tie;7, 9;20;4;;10;;2001-01-01\n4;Bag;Bags;20;4;0;0;;\n"
     )
-    assert products_of(tmp_path, text) == [Item("5", "Tote", ("bags", "canvas"), price="25", tags=("gifts", "small"))]
+    products = products_of(tmp_path, text)
+    assert [each.amount for each in products] == [15, 18, 20, 20]
+    assert products[1].on(date(2999, 1, 2)).amount == 20
+    assert [each.taxonomy for each in products] == [("hats",), ("caps",), (), ("bags",)]
+    (tmp_path / "c.csv").write_text(text.replace("included", "excluded"))
+    assert "unclear whether 'Discount amount' includes tax" in init(tmp_path / "c.csv").stderr
+
+
+def test_a_discount_that_may_be_in_the_price_already_is_asked_about(tmp_path):
+    text = 'id,name,Price,Rabatt %\n1,Hat,"1.200,50 €",10\n'
+    assert products_of(tmp_path, text, "price=Price", "discount_percent=Rabatt %")[0].price == "€1080,45"
+    assert "unclear whether 'Rabatt %' is still to be taken off 'Price'" in init(tmp_path / "c.csv").stderr
+
+
+def test_odoos_record_types_and_references_are_no_categories_and_its_services_need_no_stock(tmp_path):
+    text = (
+        "Nome,Categoria,Tipo Prodotto,Quantità in possesso\n"
+        "Sedia,__export__.product_category_3,Prodotto immagazzinabile,2.0\n"
+        "Tavolo,__export__.product_category_3,Prodotto immagazzinabile,'-4.0\n"
+        "'+ Montaggio,product.product_category_all,Servizio,0.0\n"
+    )
+    assert [(each.title, each.taxonomy) for each in products_of(tmp_path, text)] == [("Sedia", ()), ("+ Montaggio", ())]
 
 
 def test_plain_categories_come_before_scraped_breadcrumbs(tmp_path):

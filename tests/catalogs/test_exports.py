@@ -614,3 +614,84 @@ def test_a_feeds_variants_may_differ_only_in_their_titles(tmp_path):
 def test_a_faulty_feed_is_refused(tmp_path, change, message):
     with pytest.raises(UserError, match=message):
         read(tmp_path, as_xml("rss", "item").replace(*change))
+
+
+def test_shopifys_metafield_handles_read_as_words(tmp_path):
+    header = "Color (product.metafields.shopify.color-pattern),Size (product.metafields.shopify.size)"
+    (tee,) = read(tmp_path, f"Handle,Title,Variant Price,{header}\ntee,Tee,5,navy-blue-2; red,6-12-months; us-8\n")
+    assert tee.attributes == {"color": "navy blue, red", "size": "6-12 months, us 8"}
+
+
+SQUARE = """Token,Item Name,Variation Name,Categories,Square Online Item Visibility,Price,Online Sale Price,Archived,Option Name 1,Option Value 1,Default Unit Cost,Enabled Pier,Current Quantity Pier,Current Quantity Mall
+T1,Latte,Small,"New, Drinks (ABCDEFGHIJKLMNOPQRSTUVWX) > Hot",visible,3.00,,N,Size,Small,1,Y,0,-2
+T2,Latte,Large,"New, Drinks (ABCDEFGHIJKLMNOPQRSTUVWX) > Hot",visible,5.00,4.00,N,Size,Large,1,Y,0,3
+T3,Cake,Regular,,visible,variable,,N,,,1,Y,,
+T4,Old,Regular,,visible,1,,Y,,,1,Y,,
+T5,Staff meal,Regular,,hidden,1,,N,,,1,Y,,
+T6,Till only,Regular,,unavailable,1,,N,,,1,Y,,
+T7,Nowhere,Regular,,visible,1,,N,,,1,N,,
+"""  # noqa: E501
+
+
+def test_square_variations_fold_into_their_item(tmp_path):
+    latte, cake = read(tmp_path, SQUARE, findings := Findings())
+    assert (latte.id, latte.taxonomy, latte.attributes) == ("T1", ("drinks", "hot"), {"size": "large"})
+    assert [(each.price, each.in_stock) for each in latte.variants] == [("3.00", False), ("4.00", True)]
+    assert (latte.amount, cake, left_out(findings)) == (4, Item("T3", "Cake"), {"products": 4})
+
+
+def test_a_square_seller_without_a_site_offers_what_the_till_sells(tmp_path):
+    products = read(tmp_path, SQUARE.replace(",visible,", ",unavailable,"))
+    assert [each.title for each in products] == ["Latte", "Cake", "Till only"]
+
+
+def test_squarespace_variants_follow_their_product_and_an_ended_sale_is_none(tmp_path):
+    content = """Product ID [Non Editable],Product Page,Product URL,Title,Option Name 1,Option Value 1,Price,Sale Price,On Sale,Stock,Categories,Visible
+a1,shop,soap,Soap,Size,Small,8,2,No,Unlimited,"/gifts, /bath/bar-soap",Yes
+,,,,Size,Large,12,9,Yes,3,,
+,,,,Size,Tiny,1,0,No,0,,
+a2,shop,next,Next season,Size,Small,8,0,No,4,,No
+,,,,Size,Large,12,0,No,3,,
+"""  # noqa: E501
+    (soap,) = read(tmp_path, content, shop_url="https://s.example")
+    assert (soap.price, soap.attributes, soap.taxonomy) == ("8", {"size": "small, large"}, ("bath", "bar soap"))
+    assert ([each.price for each in soap.variants], soap.link) == (["8", "9", "1"], "https://s.example/shop/p/soap")
+    header, _, *below = content.splitlines()
+    with pytest.raises(UserError, match="line 2: this row belongs to a product, but none stands above it"):
+        read(tmp_path, "\n".join([header, *below]))
+
+
+def test_bigcommerce_variants_and_photos_fold_into_their_product(tmp_path):
+    content = """Item,ID,Name,Options,Inventory Tracking,Current Stock,Price,Cost Price,Sale Price,Categories,Is Visible,Internal Image URL (Export),Image is Thumbnail
+Product,7,Tote,,variant,0,20.00,4,0.00,23;18,TRUE,,
+Variant,1,,Type=Rectangle|Name=Size|Value=SType=Swatch|Name=Color|Value=Red[#f00],,0,,4,,,,,
+Variant,2,,Type=Rectangle|Name=Size|Value=LType=Swatch|Name=Color|Value=Red[#f00],,2,25.00,4,22.00,,,,
+Image,8,,,,,,,,,,https://s.example/back.jpg,FALSE
+Image,9,,,,,,,,,,https://s.example/front.jpg,TRUE
+Product,8,Pouch,,none,0,9.00,4,0.00,,TRUE,,
+Product,9,Next season,,none,0,9.00,4,0.00,,FALSE,,
+"""  # noqa: E501
+    tote, pouch = read(tmp_path, content)
+    assert (tote.price, tote.taxonomy, tote.attributes) == ("22", (), {"size": "l", "color": "red"})
+    assert (tote.variants[0].price, pouch) == ("20", Item("8", "Pouch", price="9.00", in_stock=True))
+    photos = PhotoFinder(options := CatalogOptions(path=tmp_path / "c.csv"))
+    list(read_catalog(options, photos=photos))
+    assert photos.unfetched == {"7": "https://s.example/front.jpg"}
+
+
+def test_the_rules_of_an_older_bigcommerce_export_price_and_withdraw_variants(tmp_path):
+    content = """Item Type,Product ID,Product Name,Product Code/SKU,Price,Allow Purchases?,Track Inventory,Current Stock Level,Category
+Product,5,Tote,T,20,Y,none,0,Gifts;Bags/Canvas
+  SKU,1,"[RB]Size=S,[CS]Colour=Black:#000000",T-S,,,,0,
+  SKU,2,"[RB]Size=M,[CS]Colour=Black:#000000",T-M,,,,0,
+  SKU,3,"[RB]Size=L,[CS]Colour=Black:#000000",T-L,,,,0,
+  SKU,4,"[RB]Size=L,[CS]Colour=Red:#ff0000",T-R,,,,0,
+  Rule,1,,T-S,[FIXED]15,Y,,,
+  Rule,2,"[RB]Size=M,[RB]Size=L",,[ADD]10%,Y,,,
+  Rule,3,[RB]Size=L,,[REMOVE]1,Y,,,
+  Rule,4,[CS]Colour=Red:#ff0000,,,N,,,
+Product,6,Pouch,P,9,Y,by product,0,Bags
+"""  # noqa: E501
+    (tote,) = read(tmp_path, content)
+    assert {each.id: each.price for each in tote.variants} == {"T-S": "15", "T-M": "22", "T-L": "21"}
+    assert (tote.taxonomy, tote.attributes) == (("bags", "canvas"), {"size": "s, m, l", "colour": "black"})

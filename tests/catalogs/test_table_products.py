@@ -41,6 +41,16 @@ def with_column(header, *cells):
         ),
         ("Stock,Stock status", ["0,pre-order", "5,sold out", "0,"], "0"),
         ("Sold", ["0", "1", "25"], "012"),
+        ("Visible on current website", ["TRUE", "FALSE"], "0"),
+        ("Im Shop anzeigen", ["ja", "nein"], "0"),
+        ("Hide from store", ["0", "1"], "0"),
+        ("Not for sale", ["", "x"], "0"),
+        ("Estado", ["1", "0"], "0"),
+        ("Estoque atual", ["3", "0"], "0"),
+        ("State", ["Ohio", "Utah"], "01"),
+        ("Badge", ["new", "hot"], "01"),
+        ("Bluetooth enabled", ["yes", "no"], "01"),
+        ("Available online only", ["1", "0"], "01"),
         ("Tax status", ["taxable", "none"], "01"),
         ("Min stock", ["0", "1"], "01"),
     ],
@@ -65,6 +75,12 @@ def test_a_status_that_is_not_understood_is_asked_about(read):
     with pytest.raises(UserError, match="line 3: it is unclear whether a product whose 'Status' is '2'"):
         read(*lines)
     assert [each.id for each in read(*lines, offered={"status": [2]})] == ["1"]
+
+
+@pytest.mark.parametrize(("header", "cells"), [("Workflow", ["published", "needs photos"]), ("Situação", ["A", "I"])])
+def test_a_column_that_only_looks_like_a_status_is_asked_about(read, header, cells):
+    with pytest.raises(UserError, match=f"unclear whether a product whose '{header}' is"):
+        read(*with_column(header, *cells))
 
 
 def test_status_and_stock_columns_can_be_named(read):

@@ -31,6 +31,7 @@ class BigCommerceExport(Export):
 
     signatures = [{"item", "name", "inventory tracking", "is visible"}, {"item type", "product code/sku"}]
     required = ("item", "name")
+    uses_shop_url = True
     columns = (
         *(*required, "id", "sku", "options", "brand name", "description", "categories", "search keywords"),
         *("price", "sale price", "is visible", "allow purchases?", "inventory tracking", "current stock"),

@@ -10,6 +10,7 @@ from mmdialog import UserError
 from mmdialog.data import CatalogOptions, normalise_label
 
 _SHIPPED = Path(__file__).with_name("headers")
+_LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _NAMES = TypeAdapter(dict[str, list[str] | str])
 
 
@@ -30,7 +31,7 @@ def shipped_names(format_name: str) -> dict[str, str]:
 
 def _read(file: Path) -> dict[str, str]:
     try:
-        listed = _NAMES.validate_python(yaml.load(file.read_bytes(), yaml.BaseLoader))
+        listed = _NAMES.validate_python(yaml.load(file.read_bytes(), _LOADER))
     except (yaml.YAMLError, ValidationError):
         raise UserError(f"{file}: write a line for each known header, such as `Regular price: [Cena]`.") from None
     return {

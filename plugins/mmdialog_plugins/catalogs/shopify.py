@@ -31,6 +31,7 @@ class ShopifyExport(Export):
 
     signatures = [{"url handle"}, *({"handle", column} for column in _TELLING)]
     required = ("handle", "title")
+    uses_shop_url = True
     columns = (
         *("handle", "title", "body (html)", "product category", "type", "tags", "published", "status", *_ATTRIBUTES),
         *("option1 name", "option1 value", "variant sku", "variant price", "variant compare at price"),

@@ -24,6 +24,7 @@ class SquarespaceExport(Export):
 
     signatures = [{_ID, "title"}, {"title", "product page", "hosted image urls"}]
     required = ("title",)
+    uses_shop_url = True
     columns = (
         *(_ID, "product page", "product url", "title", "description", "sku", *_OPTION, "price", "sale price"),
         *("on sale", "stock", "categories", "tags", "visible", "hosted image urls"),

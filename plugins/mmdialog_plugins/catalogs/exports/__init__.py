@@ -22,6 +22,7 @@ class Export(CatalogFormat):
     columns: ClassVar[tuple[str, ...]]
     """No other column is read, so no other reaches shoppers. One with a 1 in its name stands for every number."""
     required: ClassVar[tuple[str, ...]]
+    uses_shop_url: ClassVar[bool] = False
 
     def recognises(self, catalog: CatalogOptions) -> bool:
         try:

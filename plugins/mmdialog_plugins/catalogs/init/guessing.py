@@ -18,7 +18,7 @@ from mmdialog.data import (
     photos_by_stem,
     read_catalog,
 )
-from mmdialog_plugins.catalogs.exports import export_columns
+from mmdialog_plugins.catalogs.exports import Export, export_columns
 from mmdialog_plugins.catalogs.init.columns import Column, sample_columns
 from mmdialog_plugins.catalogs.init.prices import currency_in
 from mmdialog_plugins.catalogs.init.roles import Roles
@@ -38,6 +38,7 @@ class Guess:
     """The columns of a plain table that shoppers do not see."""
     status: Sequence[str] = ()
     stock: Sequence[str] = ()
+    uses_shop_url: bool = False
 
 
 def guess(keys: Mapping[str, Any], registry: Registry) -> Guess:
@@ -45,13 +46,14 @@ def guess(keys: Mapping[str, Any], registry: Registry) -> Guess:
     stated = checked_record(dict(keys), CatalogOptions, "catalog init")
     stems, recognised = _photo_stems(stated.path, stated.images), format_of(stated, registry)
     known = {"format": recognised.name, "encoding": encoding_of(stated) if is_delimited(stated.path) else None}
-    if recognised.reads_columns:
-        return _guess_columns(stated.model_copy(update=known), stems)
     options = stated.model_copy(update=known)
+    if recognised.reads_columns:
+        return _guess_columns(options, stems)
     photos = PhotoFinder(options)
     ids = [product.id for product in read_catalog(options, Findings(), registry, photos)]
     folder = stated.images or (_downloads(stated.path) if photos.unfetched else _folder_named_by(ids, stems))
-    return Guess(options.model_copy(update={"images": folder}))
+    uses_shop_url = isinstance(recognised, Export) and recognised.uses_shop_url
+    return Guess(options.model_copy(update={"images": folder}), uses_shop_url=uses_shop_url)
 
 
 def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess:

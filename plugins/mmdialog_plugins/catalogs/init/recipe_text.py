@@ -95,7 +95,7 @@ def _hints(guessed: Guess) -> Iterator[str]:
         yield "# offer_sold_out: true"
     if not catalog.images:
         yield "## No photos were found. Name each after its product's id, and give their folder as `images`."
-    if catalog.format != "table" and not catalog.shop_url:
+    if guessed.uses_shop_url and not catalog.shop_url:
         yield "# shop_url: https://shop.example  # Gives each product a link."
 
 

@@ -33,6 +33,7 @@ class MagentoExport(Export):
         {"sku", "attribute_set", "visibility"},
     ]
     required = ("sku", "name")
+    uses_shop_url = True
     columns = (
         *("sku", "store_view_code", "product_type", "categories", "product_websites", "name", "description"),
         *("short_description", "product_online", "visibility", "url_key", "base_image", "small_image", "price"),

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from mmdialog_plugins.catalogs.cells import category_path, structure_in, values_in, without_entities
 
 _ARROW = re.compile(r" ?(?:>>+|->|[\u203a»→]) ?")
+_NUMBERS = re.compile(r"\d+([,;] ?\d+)*")
 _SHARE_OF_PATHS = 0.3
 
 
@@ -21,10 +22,12 @@ class CategoryCells:
         has_arrows = any(len(category_path(text)) > 1 for text in texts)
         self.step = "" if has_arrows else next(filter(is_common, ["|", " / ", "/"]), "")
         # A comma may be part of a name, as in "Toys, Kids & Babies".
-        is_plural = bool(re.search(r"categories|kategorien|categor[ií]as", header, re.I))
-        self.between = re.compile(f"[;{'|' * has_arrows}{',' * (is_plural and self.step != '|')}]")
+        self.is_plural = bool(re.search(r"categories|kategorien|categor[ií]as", header, re.I))
+        self.between = re.compile(f"[;{'|' * has_arrows}{',' * (self.is_plural and self.step != '|')}]")
 
     def paths(self, cell: str) -> list[list[str]]:
+        if self.is_plural and _NUMBERS.fullmatch(cell):
+            return []  # PrestaShop's rows list their categories by name or by number.
         texts = [_ARROW.sub(" > ", without_entities(value)) for value in values_in(cell)]
         if structure_in(cell) is None:
             texts = [part for text in texts for part in self.between.split(text)]

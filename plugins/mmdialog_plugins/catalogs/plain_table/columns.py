@@ -60,5 +60,6 @@ def _tidied(cells: Sequence[str]) -> Iterator[str]:
     """Equal cells share one string. Most are tidy already, which one look at all of them shows."""
     text = f" {' '.join(filter(None, cells))} "
     is_tidy = text.isascii() and text.isprintable() and "  " not in text
-    tidied = dict(zip(cells, cells, strict=True)) if is_tidy else {cell: tidy(cell) for cell in set(cells)}
-    return map(tidied.__getitem__, cells)
+    if is_tidy:
+        return map(dict[str, str]().setdefault, cells, cells)
+    return map({cell: tidy(cell) for cell in set(cells)}.__getitem__, cells)

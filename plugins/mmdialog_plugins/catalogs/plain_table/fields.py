@@ -9,6 +9,7 @@ from mmdialog.data import PHOTO_SUFFIXES, is_url, normalise_label
 from mmdialog_plugins.catalogs.cells import (
     as_text,
     distinct_labels,
+    is_placeholder,
     plain_text,
     structure_in,
     unguarded,
@@ -24,14 +25,19 @@ _MARKUP = re.compile(r"</\w+>|<br ?/?>", re.I)
 
 def text_in(cell: str) -> str:
     """A title or a value, as a page would show it."""
-    if "&" not in cell and "<" not in cell and cell[:1] not in "[{'":
+    if _is_bare(cell):
         return cell
     text = ", ".join(values_in(unguarded(cell)))
     return plain_text(text) if _MARKUP.search(text) else without_entities(text)
 
 
 def details_in(cell: str) -> str:
-    return plain_text(" ".join(values_in(cell)))
+    return cell if _is_bare(cell) and not is_placeholder(cell) else plain_text(" ".join(values_in(cell)))
+
+
+def _is_bare(cell: str) -> bool:
+    """Most cells hold neither markup nor a list, and need no parsing."""
+    return "&" not in cell and "<" not in cell and cell[:1] not in "[{'"
 
 
 def tags_in(cell: str) -> tuple[str, ...]:
@@ -57,6 +63,8 @@ def _named_values(structure: Any) -> Iterator[tuple[str, Any]]:
 
 def address_in(cell: str) -> str:
     """The first URL or path in a cell."""
+    if cell.startswith("http"):
+        return cell
     address = next(iter(values_in(cell, _ADDRESS_KEYS)), "").strip('"')
     return f"https:{address}" if address.startswith("//") else address
 
@@ -67,7 +75,7 @@ def link_in(cell: str, shop_url: str | None) -> str:
 
 
 def photo_in(cell: str) -> str:
-    if is_url(photo := cell) or is_url(photo := address_in(cell)):
+    if "://" in (photo := address_in(cell)):
         return photo
     return "" if photo.lower() in ("na", "none") else _AFTER_A_FILE.sub(r"\1", photo)
 

@@ -26,6 +26,8 @@ _COMBINED = {
     frozenset({"category", "title"}): "category",
     frozenset({"tags", "title"}): "tags",
     frozenset({"category", "part"}): "attribute",
+    frozenset({"price", "reduced"}): "sale price",
+    frozenset({"price", "regular"}): "list price",
 }
 _LEGEND = re.compile(r"\(\d ?=[^)]*\)")  # As in "Active (0 = No, 1 = Yes)".
 _LONGEST_HEADER = 80

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import compress
 
 from mmdialog import Findings, Item
-from mmdialog.data import CatalogOptions, is_url
+from mmdialog.data import CatalogOptions
 from mmdialog_plugins.catalogs.cells import distinct_labels
 from mmdialog_plugins.catalogs.exports import export_columns
 from mmdialog_plugins.catalogs.exports.labels import main_path
@@ -115,7 +115,7 @@ def _categories_and_tags(
 
 def _photos(columns: Columns, catalog: CatalogOptions, ids: list[str], findings: Findings) -> list[str]:
     photos = columns.read(catalog.photo, fields.photo_in)
-    others = [row for row, photo in enumerate(photos) if photo and not is_url(photo)]
+    others = [row for row, photo in enumerate(photos) if photo and "://" not in photo]
     if 2 * len(others) <= sum(map(bool, photos)):  # Among URLs, "coming soon" is no file's name.
         for row in others:
             if not os.path.isfile((catalog.images or catalog.path.parent) / photos[row]):

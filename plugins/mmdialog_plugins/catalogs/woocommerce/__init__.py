@@ -47,6 +47,7 @@ class WooCommerceExport(Export):
         {"name", "published", "regular price", "type"},
     ]
     required = ("name",)
+    uses_shop_url = True
     columns = (*layout.ORDER, "brands", *layout.ATTRIBUTE)
 
     def claims(self, header: Header) -> bool:
