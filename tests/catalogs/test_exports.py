@@ -623,7 +623,7 @@ def test_shopifys_metafield_handles_read_as_words(tmp_path):
 
 
 SQUARE = """Token,Item Name,Variation Name,Categories,Square Online Item Visibility,Price,Online Sale Price,Archived,Option Name 1,Option Value 1,Default Unit Cost,Enabled Pier,Current Quantity Pier,Current Quantity Mall
-T1,Latte,Small,"New, Drinks (ABCDEFGHIJKLMNOPQRSTUVWX) > Hot",visible,3.00,,N,Size,Small,1,Y,0,-2
+T1,Latte,Small,"New, Drinks (ABCDEFGHIJKLMNOPQRSTUVWX) > Hot",visible,3.00,,N,Size,Small,1,Y,0,(2)
 T2,Latte,Large,"New, Drinks (ABCDEFGHIJKLMNOPQRSTUVWX) > Hot",visible,5.00,4.00,N,Size,Large,1,Y,0,3
 T3,Cake,Regular,,visible,variable,,N,,,1,Y,,
 T4,Old,Regular,,visible,1,,Y,,,1,Y,,
@@ -668,12 +668,12 @@ Variant,1,,Type=Rectangle|Name=Size|Value=SType=Swatch|Name=Color|Value=Red[#f00
 Variant,2,,Type=Rectangle|Name=Size|Value=LType=Swatch|Name=Color|Value=Red[#f00],,2,25.00,4,22.00,,,,
 Image,8,,,,,,,,,,https://s.example/back.jpg,FALSE
 Image,9,,,,,,,,,,https://s.example/front.jpg,TRUE
-Product,8,Pouch,,none,0,9.00,4,0.00,,TRUE,,
+Product,8,Pouch,,none,0,,4,0.00,,TRUE,,
 Product,9,Next season,,none,0,9.00,4,0.00,,FALSE,,
 """  # noqa: E501
     tote, pouch = read(tmp_path, content)
     assert (tote.price, tote.taxonomy, tote.attributes) == ("22", (), {"size": "l", "color": "red"})
-    assert (tote.variants[0].price, pouch) == ("20", Item("8", "Pouch", price="9.00", in_stock=True))
+    assert (tote.variants[0].price, pouch) == ("20", Item("8", "Pouch", in_stock=True))
     photos = PhotoFinder(options := CatalogOptions(path=tmp_path / "c.csv"))
     list(read_catalog(options, photos=photos))
     assert photos.unfetched == {"7": "https://s.example/front.jpg"}

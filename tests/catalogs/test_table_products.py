@@ -46,7 +46,7 @@ def with_column(header, *cells):
         ("Hide from store", ["0", "1"], "0"),
         ("Not for sale", ["", "x"], "0"),
         ("Estado", ["1", "0"], "0"),
-        ("Estoque atual", ["3", "0"], "0"),
+        ("Estoque atual", ["3", "0", "(2)", "2-", "\u22122"], "0"),
         ("State", ["Ohio", "Utah"], "01"),
         ("Badge", ["new", "hot"], "01"),
         ("Bluetooth enabled", ["yes", "no"], "01"),

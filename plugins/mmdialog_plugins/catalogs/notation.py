@@ -15,6 +15,7 @@ _DECIMAL_MARK = re.compile(
     r"\d([.,])(?:\d\d?|\d{4,})(?![\d.,]*\d)|(?:\d{4}|(?<![\d.,])0)([.,])\d|,\d{3}(\.)\d|\.\d{3}(,)\d"
 )
 _THREE_DECIMALS_OR_THOUSANDS = re.compile(r"(?<![\d.,])\d+([.,])\d{3}(?![\d.,]*\d)")
+_NEGATIVE = re.compile(r"(?:'-|\u2212)([\d.,]+)|\(([\d.,]+)\)|([\d.,]+)-")
 _SHORT_DAY = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\b")
 _AMERICAN_TIME = re.compile(r"/\d\d,? \d\d?:\d\d [AP]M")
 
@@ -24,6 +25,11 @@ def plain_number(cell: str) -> str:
     if _EXPONENT.fullmatch(cell):
         return f"{Decimal(cell):f}"
     return "" if cell.lower() in ("nan", "n/a", "null") else cell
+
+
+def signed(quantity: str) -> str:
+    """With a plain minus sign, where a ledger writes "(2)" or "2-"."""
+    return f"-{found[found.lastindex or 0]}" if (found := _NEGATIVE.fullmatch(quantity)) else quantity
 
 
 def decimal_mark(prices: Iterable[str]) -> str:

@@ -18,6 +18,7 @@ from mmdialog_plugins.catalogs.notation import (
     possible_days,
     sale_day,
     shown_price,
+    signed,
 )
 from mmdialog_plugins.catalogs.offers import HIDDEN, sale_of, with_currency, with_variants
 from mmdialog_plugins.catalogs.tables import Table
@@ -124,7 +125,7 @@ class Rows:
 
     def is_positive(self, quantity: str) -> bool | None:
         """Whether a quantity means in stock. None if it is no number."""
-        return None if (count := self.number(quantity)) is None else count > 0
+        return None if (count := self.number(signed(quantity))) is None else count > 0
 
     def offer(self, row: Row, regular: str, reduced: str = "", starts: str = "", ends: str = "") -> Variant:
         """Today's price and the sale, as a variant that is still to be named."""
@@ -133,7 +134,7 @@ class Rows:
             with_currency(shown_price(each, self._decimal_mark), currency) for each in (regular, reduced)
         )
         if not (sale := sale_of(reduced, regular, decimal_mark=self._mark_in(regular, reduced))):
-            return Variant(price=regular or reduced)
+            return Variant(price=regular or (reduced if self.number(reduced) else ""))
         return Variant(sale=replace(sale, starts=self._day(row, starts), ends=self._day(row, ends))).on(date.today())
 
     def struck_offer(self, row: Row, price: str, struck_price: str) -> Variant:

@@ -11,7 +11,7 @@ offered: [active, published, publish, live, enabled, visible, public, online, li
 # Such a product is on offer too, but other columns than a status hold these words as well.
 no obstacle: [current, on sale, sale, new, used, refurbished, clearance, featured, bestseller, normal, ok, both,
   catalog, search, catalog search, everywhere, neu]
-withdrawn: [do not sell, hors ligne, dado de baja, deshabilitado, eliminado, отключено, 판매중지, draft, archived, archive,
+withdrawn: [hors ligne, dado de baja, deshabilitado, eliminado, отключено, 판매중지, draft, archived, archive,
   hidden, discontinued, unpublished, inactive, disabled, deleted, removed, trash, private, pending, pending review,
   in review, rejected, scheduled, unlisted, delisted, retired, withdrawn, recalled, obsolete, expired, ended,
   end of life, eol, offline, blocked, suspended, paused, on hold, coming soon, nowhere, invisible, not visible,

@@ -136,7 +136,7 @@ published: [on website, on web, on site, in shop, habilitado, publicar, visível
   available for order, show online, show on website, website published, aktiv, veröffentlicht, sichtbar, actif, publié,
   en ligne, activo, publicado, attivo, pubblicato, visibile, ativo, actief, gepubliceerd, zichtbaar, aktywny, aktivní,
   активен, активность, опубликован, aktif, yayında, 上架, 是否上架, 公開]
-withdrawn: [eliminado, excluído, supprimé, удален, hidden, hide, draft, archived, discontinued, deleted, disabled,
+withdrawn: [do not sell, eliminado, excluído, supprimé, удален, hidden, hide, draft, archived, discontinued, deleted, disabled,
   inactive, unpublished, private, obsolete, retired, withdrawn, recalled, blocked, delisted, deleted at, archived at,
   discontinued at, inaktiv, gesperrt, archiviert, entwurf, versteckt, gelöscht, archivé, masqué, brouillon, oculto,
   descatalogado, borrador, nascosto, verborgen, скрыт, архив, pasif, 下架, 非公開, 廃番]

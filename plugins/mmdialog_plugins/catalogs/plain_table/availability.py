@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from mmdialog.data import CatalogOptions, normalise_label, tidy
-from mmdialog_plugins.catalogs.cells import is_placeholder, read_day, unguarded
+from mmdialog_plugins.catalogs.cells import is_placeholder, read_day
 from mmdialog_plugins.catalogs.headers import shipped_names
+from mmdialog_plugins.catalogs.notation import signed
 from mmdialog_plugins.catalogs.plain_table.columns import Columns
 from mmdialog_plugins.catalogs.plain_table.meanings import Meanings, record_kind, words_of
 from mmdialog_plugins.catalogs.tables import Table
@@ -116,7 +117,7 @@ class Availability:
             return state if kind not in _ABOUT_STOCK or state in ("yes", "no") else ""
         if read_day(cell) or (kind == "published" and re.fullmatch(r"\d{4}(-\d\d)?", cell)):
             return "withdrawn" if kind == "withdrawn" else ""  # Or the year in which a book was published.
-        if count := _COUNT.fullmatch(unguarded(cell)):
+        if count := _COUNT.fullmatch(signed(cell)):
             is_positive = count[1][0] != "-" and bool(count[1].strip("0.,"))
             if kind in ("stock", "in stock") or count[1].removesuffix(".0") in ("-1", "0", "1"):
                 return "yes" if is_positive else "no"
