@@ -17,6 +17,7 @@ from mmdialog_plugins.video.appearance import appearance_settings
 from tests.benchmarks.workloads import avsd_shaped_splits
 from tests.plugins.test_evaluate_metric import SCRIPT, offline  # noqa: F401
 from tests.tiny import user
+from tests.tiny_encoders import write_photo_model, write_text_model
 from tests.tiny_lm import write_model
 from tests.video.clips import write_clip
 
@@ -88,6 +89,13 @@ def options_for(kind, name, request, tmp_path):
             return options | {"sample": write_clip(tmp_path / "clip.mp4")}
         case "extractor", _:
             return {"sample": write_clip(tmp_path / "clip.mp4", hertz=440)}
+        case "retriever", "text_embedding":
+            return {"model": str(write_text_model(tmp_path))}
+        case "retriever", "photo_embedding":
+            return {"model": str(write_photo_model(tmp_path))}
+        case "retriever", "hybrid":
+            meaning = {"type": "text_embedding", "model": str(write_text_model(tmp_path))}
+            return {"of": {"words": {"type": "keywords"}, "meaning": meaning}, "floors": {"meaning": 0.4}}
         case ("retriever", "ranker") | ("writer", "decoder"):
             return {"sample": request.getfixturevalue("umd_run").folder}
     return {}

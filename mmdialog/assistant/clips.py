@@ -6,12 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from mmdialog.core.errors import UserError
 from mmdialog.core.extractor import Extractor
 from mmdialog.core.files import file_digest
 from mmdialog.core.registry import Registry
+from mmdialog.data.records import save_array
 from mmdialog.runs.extractors import ExtractorFile, extract_streams
 
 CACHED_BYTES = 256_000_000
@@ -60,7 +59,7 @@ class ClipReader:
         self._make_room()
         for number, (name, rows) in enumerate(features.items()):
             files[name] = Path(self._scratch.name) / f"{digest}-{number}.npy"
-            np.save(files[name], rows)
+            save_array(files[name], rows)
         return files
 
     def _make_room(self) -> None:

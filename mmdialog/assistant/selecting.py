@@ -45,6 +45,8 @@ def select(
     needed = [*request.filters.fields(), *([PRICE] if request.order != "relevance" else [])]
     set_aside = tuple(name for name in dict.fromkeys(needed) if name not in facets.fields)
     filters, order = request.filters.without(set_aside), "relevance" if PRICE in set_aside else request.order
+    if scores.max() == -np.inf:
+        return SearchResult(set_aside=set_aside)
     all_match = request.filters_suffice and not {*set_aside} & {CATEGORY, *request.filters.wanted}
     if all_match:
         scores = np.where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))

@@ -1,5 +1,6 @@
 """Saves a run's search index, and swaps another catalog into a run without training."""
 
+import gc
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,9 @@ def swap_catalog(
         Catalog.keep(new.catalog_folder, products, recipe.train.keep_photos, findings)
         _index(search, new.catalog_folder, new.index_file, folder)
         drop_outdated_prompts(folder, search.catalog, Catalog(new.catalog_folder))
+        # Windows renames no folder with a mapped file, and a step's caches may hold a catalog in a cycle.
+        del search
+        gc.collect()
 
     with writing(folder):
         latest = folder.latest_swap()

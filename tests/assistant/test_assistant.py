@@ -17,7 +17,7 @@ def set_gate(assistant, logit):
 
 def test_a_search_gives_the_catalogs_best_products_that_were_not_shown_yet(assistant):
     set_gate(assistant, 99)
-    turns = (user("a coat"), system("look", items=["coat-red", "coat-blue"]), user("a red boot"))
+    turns = (user("anything"), system("look", items=["coat-red", "coat-blue"]), user("anything else?"))
     new = [each for each in assistant.catalog if each not in ("coat-red", "coat-blue")]
     (ranked,) = assistant.answer([Example(turns, catalog=assistant.catalog)], [new])
     found = assistant.reply(turns).items

@@ -12,7 +12,7 @@ from mmdialog.cli import main
 from mmdialog.data import search_terms
 from mmdialog.data.photos import save_small_copy
 from mmdialog_plugins.catalogs.indexing import index_catalog
-from mmdialog_plugins.retrievers.bm25 import KeywordIndex, fit_term_weights
+from mmdialog_plugins.retrievers.learned_keywords import fit_term_weights, index_stems, match_stems
 from tests.tiny import system, user, write_shop
 
 TURNS = [user("a coat"), system("look", items=["coat-blue"]), user("a red boot")]
@@ -41,7 +41,7 @@ def test_keyword_scores_are_bm25():
     tags = [("red", "hat"), ("red", "red", "coat", "wool"), ("blue", "coat"), ("sock",)]
     theirs = bm25s.BM25(k1=1.2, b=0.75)
     theirs.index([list(each) for each in tags], show_progress=False)
-    ours = KeywordIndex.of(Item(id="x", tags=each) for each in tags).match("Red coats, please", {}, 4)
+    ours = match_stems(index_stems(Item(id="x", tags=each) for each in tags), "Red coats, please", {}, 4)
     assert ours * torch.tensor(5.0).log().item() == pytest.approx(theirs.get_scores(["red", "coat"]), rel=1e-5)
 
 
@@ -49,7 +49,7 @@ def test_words_that_shoppers_say_without_meaning_them_count_for_little():
     catalog = {"1": Item(id="1", title="Red hat"), "2": Item(id="2", title="Show stopper")}
     weights = fit_term_weights([Example((user("show red"),), system(items=["1"]), catalog=catalog)] * 19)
     assert weights == {"show": 0.05}
-    red, stopper = KeywordIndex.of(catalog.values()).match("show red", weights, 2)
+    red, stopper = match_stems(index_stems(catalog.values()), "show red", weights, 2)
     assert red == pytest.approx(20 * stopper)
 
 

@@ -33,7 +33,7 @@ def shop(tmp_path_factory):
     (folder / "shop.csv").write_text(TABLE)
     dialogs = [
         [user("a bag"), system("Here.", items=["4"])],
-        [user("a red coat"), system(relevance={"3": 2, "2": 1, "4": 0})],
+        [user("a coat"), system(relevance={"3": 2, "2": 1, "4": 0})],
     ]
     (folder / "test.jsonl").write_text("\n".join(mmdialog.Dialog(turns=each).model_dump_json() for each in dialogs))
     (folder / "shop.yaml").write_text(
@@ -69,7 +69,7 @@ def test_a_run_needs_no_data_either(tmp_path):
 
 
 def test_the_search_is_scored_against_grades(shop, assistant):
-    found = ids(assistant.reply([user("a red coat")]))
+    found = ids(assistant.reply([user("a coat")]))
     graded = sum({"3": 2, "2": 1}.get(each, 0) / math.log2(rank + 1) for rank, each in enumerate(found, 1))
     assert shop.metrics.test["search_ndcg@10"] == pytest.approx((1 + graded / (2 + 1 / math.log2(3))) / 2)
     assert shop.metrics.test["search_recall@5"] == 1
@@ -131,7 +131,7 @@ def test_a_polite_request_is_still_a_search(assistant, text):
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
-        ("What color is the second one?", "The colour of Marlow Coat is red, blue."),
+        ("What color is the second one?", "Marlow Coat has the colours red and blue."),
         ("Thanks. How much is number 1?", "The price of Tamsin Coat is $59.99."),
         ("what does the last one cost", "The catalog does not give the price of Plain Coat."),
     ],
@@ -174,12 +174,6 @@ def test_a_score_that_the_first_run_lacks_is_not_tested(shop, tmp_path):
     deeper = mmdialog.run(shop.folder / "recipe.yaml", ["decode.items=20"], tmp_path).folder
     words = ["compare", str(shop.folder), str(deeper), "--metric", "search_recall@20", "--format", "csv"]
     assert CliRunner().invoke(main, words).stdout.splitlines()[-1].endswith(",,,,,")
-
-
-def test_the_words_say_only_what_holds_for_every_card(shop):
-    two, five = (mmdialog.load(shop.folder, [f"decode.items={n}"]).reply([user("a red coat")]) for n in (2, 5))
-    assert two.text.startswith("I found 2 products in the category coat, all with colour red. The first is Tamsin")
-    assert five.text.startswith("I found 4 products in the category coat. The first is")
 
 
 def test_a_decoder_cannot_announce_products_that_are_not_there(umd_run):

@@ -55,7 +55,7 @@ def test_python_predict_chat_and_http_give_the_same_replies(shop, client, comman
         answer = client.post("/reply", json={"turns": sent}).json()
         assert answer == {"id": "1", **reply.as_data()}
         reply = mmdialog.load(shop, ["decode.items=2"]).reply(turns)
-        assert predicted == {"id": "1", "text": reply.text, "items": answer["items"][:2]}
+        assert predicted == {"id": "1", **reply.as_data(), "items": answer["items"][:2]}
         # Two of each, so that the nine products last for all four replies.
         turns.append({"speaker": "system", "text": reply.text, "items": [item.id for item in reply.items[:2]]})
         sent.append(turns[-1])

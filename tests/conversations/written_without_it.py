@@ -6,7 +6,7 @@ from tests.conversations.checks import Conversation, every, first, nothing
 
 HOODIES = "hoodies & sweatshirts"
 BLUES = ("blue", "navy blue", "turquoise blue")
-DOUBT = r"n['’]t\b|\b(not|no|cannot|unable|unknown|unsure|sorry|nothing)\b"
+DOUBT = r"n\Wt\b|\b(not|no|cannot|unable|unknown|unsure|sorry|nothing)\b"
 
 
 def item(*categories, named="", under=None, over=None, without=None, **columns):

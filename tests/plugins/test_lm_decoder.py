@@ -220,7 +220,7 @@ def test_shop_lm_writes_and_ranks(folder_of, tiny_shop, tmp_path):
         "shop-lm", [*overrides, f"{TEXT}.model={folder_of('llama')}", "train.epochs=1"], tmp_path / "run"
     )
     assert {"bleu4", "recall@1"} <= run.metrics.test.keys()
-    assert mmdialog.load(run.folder).reply([user("a red coat")]).hypotheses
+    assert mmdialog.load(run.folder, ["assistant.writer.type=decoder"]).reply([user("a red coat")]).hypotheses
 
 
 def test_the_video_recipe_learns_from_both_streams(folder_of):

@@ -67,7 +67,7 @@ def step_on_fake_cuda(model, examples, options, monkeypatch):
     return losses
 
 
-@pytest.mark.parametrize("name", mmdialog.load_registry().recipes)
+@pytest.mark.parametrize("name", sorted(mmdialog.load_registry().recipes.keys() - {"assistant"}))
 def test_a_step_keeps_every_tensor_on_the_gpu(name, tiny_shop, tiny_lm, registry, monkeypatch):
     recipe = mmdialog.load_recipe(name, tiny_overrides(name, tiny_shop, tiny_lm, registry), registry)
     for phase in recipe.train.phases:

@@ -37,6 +37,8 @@ class Doubts:
         piece = pieces[at]
         if piece.has("grammar"):
             return False
+        if piece.has("bare_small_talk:greeting"):  # As in "evening wear".
+            return beside(pieces, at, 1).is_noun or beside(pieces, at, 1).has("any_thing")
         if is_bare_query and all(cue.startswith(_LIGHT_CUES) for cue in piece.cues):
             return bool(len(self._words.titled(piece.keys))) or "filler" not in piece.cues
         return any(len(self._words.titled(pair)) for pair in _pairs_around(pieces, at))

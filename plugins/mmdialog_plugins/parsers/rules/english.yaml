@@ -37,7 +37,7 @@ cues:
   # Before "not", these make a complaint about what was shown.
   complaining: that's
   # A plain word before one of these describes what is wanted, and does not name it.
-  any_thing: one, ones, gift, gifts, present, presents, thing, things, stuff, item, items, product, products, ideas, gear, essentials
+  any_thing: one, ones, gift, gifts, present, presents, thing, things, stuff, item, items, product, products, ideas, gear, essentials, wear
   abandoning: forget, forget about, scrap, drop, ignore, never mind the
   universal: any, anything, everything, every, all, whatever
   negation_after: >

@@ -139,7 +139,11 @@ def _quoted(product: Item, question: str) -> str:
     shared, best = max(
         ((len(stems & {key[:6] for key in word_keys(each)}), each) for each in texts), key=lambda pair: pair[0]
     )
-    return f'About {name_of(product)}, the catalog says: "{_shortened(best)}"' if shared and 2 * shared >= len(stems) else ""
+    return (
+        f'About {name_of(product)}, the catalog says: "{_shortened(best)}"'
+        if shared and 2 * shared >= len(stems)
+        else ""
+    )
 
 
 def _described(product: Item) -> str:

@@ -1,0 +1,70 @@
+"""The keywords retriever finds a product however its name is typed."""
+
+import pytest
+
+import mmdialog
+
+TABLE = """id,name,about
+QX-1,Crème Brûlée Candle,
+QX-2,Alder T-Shirt,
+QX-3,Ember Raincoat,
+QX-4,Tin Lantern 500ml,
+QX-5,Baker\N{RIGHT SINGLE QUOTATION MARK}s Apron,
+QX-6,抹茶茶碗,
+QX-7,Oak Shelf 24 in.,
+QX-8,Oak Shelf 24 cm,
+QX-9,Bath Tub Plug,
+1000,Garden Hose,Reaches the oak shelf.
+AB12-Red,Heater 1000 Watt,
+QX-10,Weather Stripping,
+QX-11,Shows Poster,
+"""
+
+
+@pytest.fixture(scope="module")
+def assistant(shop_of):
+    return mmdialog.load(shop_of(TABLE, {"title": "name", "details": "about"}))
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("creme brulee", "QX-1"),
+        ("tshirts", "QX-2"),
+        ("t shirt", "QX-2"),
+        ("rain coat", "QX-3"),
+        ("bathtub", "QX-9"),
+        ("gardenhose", "1000"),
+        ("lantren", "QX-4"),
+        ("500 millilitres", "QX-4"),
+        ("bakers apron", "QX-5"),
+        ("茶碗", "QX-6"),
+        ('24" shelves', "QX-7"),
+        ("shelf 24 centimetres", "QX-8"),
+        ("weather striping", "QX-10"),
+        ("Do you have QX-4?", "QX-4"),
+        ("qx4", "QX-4"),
+        ("ab12", "AB12-Red"),
+        ("1000", "1000"),
+        ("1000w", "AB12-Red"),
+    ],
+)
+def test_a_product_is_found_however_it_is_typed(assistant, talk, typed, first):
+    assert talk(assistant, typed).items[0].id == first
+
+
+def test_a_title_counts_for_more_than_a_description(assistant, talk):
+    assert [each.id for each in talk(assistant, "oak shelf").items] == ["QX-7", "QX-8", "1000"]
+
+
+def test_an_english_word_is_not_corrected_into_a_product(assistant):
+    assert assistant.search.retriever.resources.words.respelled(["shoes", "lantren"]) == ["shoes", "lantern"]
+
+
+def test_the_cases_spellings(real_data, shop_of):
+    cases = real_data.parent / "cases"
+    table = (cases / "catalogs/spellings.csv").read_text(encoding="utf-8")
+    assistant = mmdialog.load(shop_of(table, {"id": "sku", "title": "title", "taxonomy": ["category"]}))
+    replies = assistant.reply_to(list(mmdialog.data.read_dialogs(cases / "dialogs/spellings.jsonl")))
+    ends = ["Candle", "Relish", "T-Shirt", "Raincoat", "500ml", "500ml"]
+    assert [each.items[0].title.split()[-1] for each in replies] == ends
