@@ -37,15 +37,17 @@ from mmdialog.core.recipe import (
     DecodersOptions,
     HistoryOptions,
     ModelOptions,
+    ParserOptions,
     Phase,
     Recipe,
     RetrieverOptions,
     ScoreOptions,
     TrainOptions,
+    WriterOptions,
 )
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
-from mmdialog.core.request import CATEGORY, PRICE, SALE, STOCK, Filters, Order, Request
+from mmdialog.core.request import CATEGORY, PRICE, SALE, STOCK, Filters, Intent, Order, Request
 from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, SearchMetric, Statistics, TextMetric, Tokens
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
@@ -90,6 +92,7 @@ __all__ = [
     "HistoryOptions",
     "Hypothesis",
     "Index",
+    "Intent",
     "Item",
     "ItemDecoder",
     "ItemTargets",
@@ -103,6 +106,7 @@ __all__ = [
     "Order",
     "Outcome",
     "Parser",
+    "ParserOptions",
     "Phase",
     "Query",
     "RankingMetric",
@@ -139,6 +143,7 @@ __all__ = [
     "Variant",
     "WordOptions",
     "Writer",
+    "WriterOptions",
     "attention_of",
     "build",
     "describe",
