@@ -320,3 +320,28 @@ def test_the_real_luma_table(real_data):
         "price": "Price",
         "details": "Description",
     }
+
+
+def test_a_subcategory_that_few_products_have_stays_below_its_category(tmp_path):
+    columns = {
+        "Name": lambda row: f"Part {row}",
+        "subCategory": lambda row: ["Saddles", "Stems"][row % 2] if row < 4 else "",
+        "mainCategory": lambda row: ["Cockpit", "Tyres", "Lights", "Pumps", "Bells", "Locks"][row // 4],
+    }
+    products = list(read_catalog(guessed_from(table(tmp_path, columns))))
+    assert [products[1].taxonomy, products[4].taxonomy] == [("cockpit", "stems"), ("tyres",)]
+
+
+@pytest.mark.parametrize(
+    ("paid", "other", "availability"),
+    [("preco", "preco_de", "Sob encomenda"), ("VENTA CON IVA", "VENTA SIN IVA", "POR PEDIDO")],
+)
+def test_latin_american_prices_and_goods_made_to_order_are_understood(tmp_path, paid, other, availability):
+    columns = {
+        "Nome": lambda row: f"Anel {row}",
+        other: lambda row: "109,90" if other == "preco_de" else "76,78",
+        paid: lambda row: "92,90",
+        "Disponibilidad": lambda row: availability,
+    }
+    products = list(read_catalog(guessed_from(table(tmp_path, columns))))
+    assert [(each.amount, each.in_stock) for each in products] == [(92.9, True)] * 24

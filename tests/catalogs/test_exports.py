@@ -695,3 +695,20 @@ Product,6,Pouch,P,9,Y,by product,0,Bags
     (tote,) = read(tmp_path, content)
     assert {each.id: each.price for each in tote.variants} == {"T-S": "15", "T-M": "22", "T-L": "21"}
     assert (tote.taxonomy, tote.attributes) == (("bags", "canvas"), {"size": "s, m, l", "colour": "black"})
+
+
+@pytest.mark.parametrize(
+    "words", ["Call for price", "auf Anfrage", "по запросу", "TBD", "Call 0800 123 456", "Call toll free"]
+)
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("id,name,price,sale\n1,A,{0},\n2,B,10,{0}\n", {"title": "name", "price": "price", "sale_price": "sale"}),
+        ("ID,Type,Name,Published,Regular price,Sale price\n1,simple,A,1,{0},\n2,simple,B,1,10,{0}\n", {}),
+        ("Handle,Title,Variant Price,Variant Compare At Price\na,A,{0},9\nb,B,10,{0}\n", {}),
+        ("handleId,fieldType,name,price,surcharge\na,Product,A,{0},\nb,Product,B,10,{0}\n", {}),
+    ],
+)
+def test_words_in_place_of_a_price_are_no_amount_currency_or_sale(tmp_path, content, columns, words):
+    products = read(tmp_path, content.format(words), **columns)
+    assert [(each.amount, each.currency, each.sale) for each in products] == [(None, "", None), (10, "", None)]

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
+from mmdialog.data import read_price
 from mmdialog_plugins.catalogs.cells import read_day
 
 _FRACTION = re.compile(r"(?<![\d.,])(\d+)([.,])(\d+)(?![\d.,])")
@@ -16,6 +17,11 @@ _DECIMAL_MARK = re.compile(
 )
 _THREE_DECIMALS_OR_THOUSANDS = re.compile(r"(?<![\d.,])\d+([.,])\d{3}(?![\d.,]*\d)")
 _NEGATIVE = re.compile(r"(?:'-|\u2212)([\d.,]+)|\(([\d.,]+)\)|([\d.,]+)-")
+_INSTEAD_OF_A_PRICE = re.compile(
+    r"(?!free$)\D+$|\D*?\b(?:call|ask\b|request|quote|contact|[ei]nquir|phone|t[eé]l\b|whatsapp|anfrage|devis|demande"
+    r"|consult[ae]r?\b|llam|richiesta|aanvraag|zapytanie|запрос|звони)",
+    re.IGNORECASE,
+)
 _SHORT_DAY = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\b")
 _AMERICAN_TIME = re.compile(r"/\d\d,? \d\d?:\d\d [AP]M")
 
@@ -25,6 +31,12 @@ def plain_number(cell: str) -> str:
     if _EXPONENT.fullmatch(cell):
         return f"{Decimal(cell):f}"
     return "" if cell.lower() in ("nan", "n/a", "null") else cell
+
+
+def without_false_price(text: str) -> str:
+    """Words such as "Call for price" stay, unless a part would pass for an amount or a currency, as in "Call 0800"."""
+    is_wording = not text[:1].isdigit() and _INSTEAD_OF_A_PRICE.match(text)
+    return "" if is_wording and read_price(text) != (None, "") else text
 
 
 def signed(quantity: str) -> str:

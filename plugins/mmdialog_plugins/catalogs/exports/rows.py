@@ -19,6 +19,7 @@ from mmdialog_plugins.catalogs.notation import (
     sale_day,
     shown_price,
     signed,
+    without_false_price,
 )
 from mmdialog_plugins.catalogs.offers import HIDDEN, sale_of, with_currency, with_variants
 from mmdialog_plugins.catalogs.tables import Table
@@ -68,7 +69,7 @@ class Rows:
         for row, column in self._cells(r"(price|surcharge|discountvalue)$"):
             if row[column].startswith("#"):
                 raise self.error(row, f"'{row[column]}' under '{column}' is no price. Mend the spreadsheet's formula.")
-            row[column] = plain_number(row[column])
+            row[column] = without_false_price(plain_number(row[column]))
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._rows)

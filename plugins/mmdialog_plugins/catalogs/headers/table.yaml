@@ -18,6 +18,7 @@ product: [product, prod, item, article, goods, produkt, artikel, produit, produc
 category: [category, categories, subcategory, subcategories, cat, categ, categ id, type, subtype, kind, department,
   dept, genre, subgenre, class, subclass, family, group, subgroup, section, aisle, taxonomy, breadcrumb, bread crumb,
   kategorie, kategorien, unterkategorie, hauptkategorie, oberkategorie, warengruppe, gruppe, typ, categorie, rayon,
+  rubro, subrubro, seção, secção, sección, sezione,
   famille, categoria, subcategoria, sottocategoria, tipo, familia, departamento, reparto, categorieen, soort, kategori,
   kategoria, kategorisi, категория, подкатегория, раздел, группа, тип, категорія, 分类, 分類, 类别, 類別, 类目, 品类, 大类, 中类, 小类,
   カテゴリ, カテゴリー, 카테고리]
@@ -47,6 +48,7 @@ selling price: [sell, price out, utpris, selling price, sell price, sales price,
   price including tax, price with tax, price tax included, price tax incl, verkaufspreis, vk, vk preis, vk brutto,
   verkaufspreis brutto, bruttopreis, preis brutto, endpreis, ladenpreis, preis inkl mwst, prix vente, prix ttc,
   prix vente ttc, prix public, pv ttc, tarif public, precio público, precio al público, precio venta, pvp, precio final,
+  preço por, venta con iva, vent con iva, precio venta con iva, pvp con iva, preço com iva, prezzo con iva,
   precio con iva, prezzo vendita, prezzo ivato, prezzo al pubblico, preço venda, verkoopprijs, prijs incl btw,
   försäljningspris, salgspris, cena brutto, cena sprzedaży, cena detaliczna, prodejní cena, cena s dph, цена продажи,
   розничная цена, satış fiyatı, 售价, 售價, 销售价, 销售价格, 现价, 零售价, 販売価格, 税込価格, 판매가]
@@ -59,9 +61,11 @@ list price: [list price, regular price, actual price, original price, initial pr
   previous price, compare at price, compare price, market price, marked price, mrp, msrp, rrp, srp,
   recommended retail price, suggested retail price, listenpreis, uvp, normalpreis, regulärer preis, streichpreis,
   prix barré, prix normal, prix conseillé, precio normal, precio regular, precio original, precio lista, prezzo listino,
+  preço de, precio antes, precio tachado, prezzo barrato, van prijs, statt preis, původní cena, stara cena,
   adviesprijs, cena regularna, старая цена, liste fiyatı, 原价, 定价, 定価, 通常価格]
 price before tax: [price excl vat, price ex vat, price excluding vat, price without vat, price excl tax, price ex tax,
   price excluding tax, price tax excluded, price tax excl, vk netto, verkaufspreis netto, prix ht, prix vente ht,
+  venta sin iva, vent sin iva, precio venta sin iva, pvp sin iva, preço sem iva, prezzo senza iva,
   precio sin iva, prijs excl btw, cena bez dph, 税抜価格]
 # Beside any word for "price", these make it a sale price or a list price.
 reduced: [promo, promotion, promoção, promocional, promoción, promozione, promocja, oferta, offerta, aktion, angebot,

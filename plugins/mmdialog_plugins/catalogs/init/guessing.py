@@ -21,7 +21,7 @@ from mmdialog.data import (
 from mmdialog_plugins.catalogs.exports import Export, export_columns
 from mmdialog_plugins.catalogs.init.columns import Column, sample_columns
 from mmdialog_plugins.catalogs.init.prices import currency_in
-from mmdialog_plugins.catalogs.init.roles import Roles
+from mmdialog_plugins.catalogs.init.roles import Roles, lists_variants
 from mmdialog_plugins.catalogs.plain_table.availability import Availability
 from mmdialog_plugins.catalogs.plain_table.fields import photo_in
 from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, PRICES, Meanings
@@ -88,6 +88,7 @@ def _guess_columns(stated: CatalogOptions, stems: dict[Path, set[str]]) -> Guess
             "Name one, as in `mmdialog catalog init TABLE title=COLUMN`. If the header is missing, add it.",
         )
     used = set(map(normalise_label, [*catalog.columns(), *availability.columns()]))
+    used |= {normalise_label(column.name) for column in columns if lists_variants(column)}
     unused = [column for column in columns if column.counts and normalise_label(column.name) not in used]
     return Guess(catalog, unused, list(availability.status), list(availability.stock))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cmp_to_key
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from mmdialog_plugins.catalogs.init.prices import discount_columns, price_column
 from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
 from mmdialog_plugins.catalogs.plain_table.fields import address_in, has_photo_suffix
 from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, record_kind, words_of
+from mmdialog_plugins.catalogs.plain_table.variants import VARIANT_HEADERS, records_in
 
 _NESTED = 0.85
 _LONGEST_TITLE, _LONGEST_VALUE = 120, 300
@@ -101,6 +103,11 @@ def holds_photos(column: Column) -> bool:
     return column.meaning in ("photo", "link") and column.share(lambda cell: has_photo_suffix(address_in(cell))) > 0.5
 
 
+def lists_variants(column: Column) -> bool:
+    """Such a column is read without being named."""
+    return column.name.lower() in VARIANT_HEADERS and column.share(records_in) > 0
+
+
 def _is_address(cell: str) -> bool:
     return is_url(address := address_in(cell)) or address.startswith("/")
 
@@ -127,6 +134,8 @@ def _is_internal(category: str) -> bool:
 def _is_attribute(column: Column) -> bool:
     if column.meaning == "category":
         return len(column.counts) > 1 and not _holds_paths(column) and not column.share(structure_in)
+    if lists_variants(column):
+        return False
     if column.meaning == "specifications":
         return column.share(structure_in) > 0.5
     return column.meaning in ATTRIBUTES and column.length <= _LONGEST_VALUE
@@ -137,11 +146,17 @@ def _holds_paths(column: Column) -> bool:
     return column.share(lambda cell: any(len(path) > 1 for path in reader.paths(cell))) > 0.2
 
 
+def _broader_first(one: Column, other: Column) -> int:
+    """Only the rows that fill both count, as a subcategory that few products have has few values too."""
+    pairs = [(a, b) for a, b in zip(one.cells, other.cells, strict=True) if a in one.counts and b in other.counts]
+    return len({a for a, _ in pairs}) - len({b for _, b in pairs}) or other.counts.total() - one.counts.total()
+
+
 def _taxonomy(columns: list[Column]) -> list[Column]:
     """A column of paths, or else the columns that nest, broadest first."""
     paths = [column for column in columns if _holds_paths(column)]
     chain: list[Column] = []
-    for column in sorted((c for c in columns if c not in paths), key=lambda c: len(c.counts))[::-1]:
+    for column in sorted((c for c in columns if c not in paths), key=cmp_to_key(_broader_first))[::-1]:
         # One that cuts across the narrower one, as a department may, serves better as an attribute.
         if not chain or (chain[0].cells != column.cells and chain[0].nesting_in(column) >= _NESTED):
             chain.insert(0, column)

@@ -35,7 +35,8 @@ _SHORTEST_SENTENCE = 3
 
 class Availability:
     def __init__(self, table: Table, catalog: CatalogOptions, meanings: Meanings) -> None:
-        self.offered, self._states = catalog.offered, _states()
+        self.offered, self._states, self._meanings = catalog.offered, _states(), meanings
+        self._of_variants = (*(() if catalog.status == () else _STATUS), *(() if catalog.stock == () else _STOCK))
         named = set(map(normalise_label, catalog.offered))
         found = {
             name: self._meaning(name, table, meanings)
@@ -63,6 +64,22 @@ class Availability:
             states.append([allowed.get(cell.lower(), "withdrawn") for cell in columns[name]])
         verdicts = list(map(_verdict, zip(columns[None], *states, strict=True)))
         return [each[0] for each in verdicts], [each[1] for each in verdicts]
+
+    def of_variant(self, record: dict[str, str], columns: Columns, row: int) -> tuple[bool, bool | None]:
+        """The same for one of the variants that a row lists."""
+        # Shopify's API has a count even where none is kept, or where selling goes on without stock.
+        is_untracked = record.get("inventory_management") == "" or record.get("inventory_policy") == "continue"
+        states = ["untracked"] if is_untracked else []
+        for name, cell in record.items():
+            if (kind := self._meanings.of(name)) in self._of_variants:
+                if (state := self._said_by(cell, kind)) is None:
+                    key = "status" if kind in _STATUS else "stock"
+                    problem = f"it is unclear whether a variant whose '{name}' is '{cell}' is on offer."
+                    raise columns.error(row, f"{problem}\nWrite true or false, or set `{key}: []` to ignore this.")
+                states.append(_meant(state, kind))
+            elif kind in _ABOUT_STOCK:
+                states.append(_meant(self._said_by(cell, kind) or "", kind))
+        return _verdict(tuple(states))
 
     def _meaning(self, name: str, table: Table, meanings: Meanings) -> str:
         """A status is recognised more freely than a public column, as here it is the miss that leaks."""
@@ -100,10 +117,7 @@ class Availability:
             return columns[None]  # This "Sold" counts sales, so its 1 is no yes.
         if "" in said and set(said.values()) == {"yes", ""} and kind in ("published", "in stock"):
             said[""] = "no"  # A column of ticks.
-        # A count yields to a column that says so in words, as "pre-order" does beside a stock of 0.
-        flags = ("some", "none") if kind == "stock" else _FLAGS[kind]
-        meant = {"yes": flags[0], "no": flags[1]}
-        return columns.read(name, lambda cell: meant.get(state := said[cell] or "", state))
+        return columns.read(name, {cell: _meant(state or "", kind) for cell, state in said.items()}.__getitem__)
 
     def _said_by(self, cell: str, kind: str) -> str | None:
         """A state, "yes" or "no". It is empty if the cell says nothing, and None if it is not understood."""
@@ -130,6 +144,12 @@ class Availability:
         states = {self._states.get(phrase) for phrase in phrases - {"out", "sold"}}
         state = next((each for each in ("withdrawn", "sold out", "in stock") if each in states), None)
         return state or ("" if len(words) >= _SHORTEST_SENTENCE or re.search(r"\d", cell) else None)
+
+
+def _meant(state: str, kind: str) -> str:
+    # A count yields to a column that says so in words, as "pre-order" does beside a stock of 0.
+    yes, no = ("some", "none") if kind == "stock" else _FLAGS[kind]
+    return yes if state == "yes" else no if state == "no" else state
 
 
 def _key(cell: str) -> str:

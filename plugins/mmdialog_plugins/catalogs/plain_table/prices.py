@@ -15,6 +15,7 @@ from mmdialog_plugins.catalogs.notation import (
     plain_number,
     sale_day,
     shown_price,
+    without_false_price,
 )
 from mmdialog_plugins.catalogs.offers import sale_of, with_currency
 from mmdialog_plugins.catalogs.plain_table.columns import Columns
@@ -27,7 +28,7 @@ _NO_DAY = re.compile(r"[0\W]*")
 def price_in(cell: str) -> str:
     """The text of a price, or "" for a placeholder. Systems write 0 for a price that was never set."""
     text = without_entities(next(iter(values_in(cell, ("price", "amount", "value"))), "").strip('"'))
-    if _ZERO.fullmatch(text := plain_number(text)):
+    if _ZERO.fullmatch(text := without_false_price(plain_number(text))):
         return ""
     if _LONG_FRACTION.search(text):
         return shown_price(text, ".")  # As databases write them: 19.9000.

@@ -20,6 +20,7 @@ from mmdialog_plugins.catalogs.plain_table.ids import made_ids
 from mmdialog_plugins.catalogs.plain_table.meanings import Meanings
 from mmdialog_plugins.catalogs.plain_table.merging import merged
 from mmdialog_plugins.catalogs.plain_table.prices import prices_of
+from mmdialog_plugins.catalogs.plain_table.variants import ListedVariants, variants_column
 from mmdialog_plugins.catalogs.tables import Table, open_table
 
 
@@ -33,10 +34,13 @@ def read_products(catalog: CatalogOptions, findings: Findings) -> Iterator[Item]
         ):
             catalog = catalog.model_copy(update={"id": None})
         availability = Availability(table, catalog, meanings)
-        columns = Columns(table, [*catalog.columns(), *availability.columns()], findings, catalog.title)
+        listing = variants_column(table)
+        names = [*catalog.columns(), *availability.columns(), *filter(None, [listing])]
+        columns = Columns(table, names, findings, catalog.title)
     _count_hidden_columns(table, catalog, findings)
     ids = columns[catalog.id] if catalog.id else made_ids(columns, catalog, meanings)
     offered, in_stock = availability.of_rows(columns)
+    variants = ListedVariants(listing, columns, availability, catalog, meanings) if listing else None
     items = partial(_items, columns, ids, in_stock, catalog, meanings)
     repeated = _repeated(ids, items(Findings()), offered, columns, catalog) if len(set(ids)) < len(ids) else {}
     for row, item in enumerate(items(findings)):
@@ -45,7 +49,7 @@ def read_products(catalog: CatalogOptions, findings: Findings) -> Iterator[Item]
         elif not (item.id and item.title) and _is_no_product(row, item, columns, catalog):
             findings.count("rows left out that name no product", columns.place(row))
         elif item.id not in repeated:
-            yield item
+            yield variants.added_to(item, row) if variants else item
         elif rows := repeated[item.id]:
             findings.count("products that were joined from several rows", item.id)
             yield merged(rows, catalog, meanings)
