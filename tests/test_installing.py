@@ -78,7 +78,7 @@ def test_from_a_wheel_with_the_example_plugin(source, tmp_path, tiny_shop):
 WITHOUT_EXTRAS = """
 import sys
 from click.testing import CliRunner
-extras = "av evaluate fastapi peft pycocoevalcap tensorboard tensorboardX transformers uvicorn"
+extras = "av evaluate fastapi peft pycocoevalcap tensorboard tensorboardX uvicorn"
 sys.modules.update(dict.fromkeys(extras.split()))
 from mmdialog.cli import main
 open("clip.mp4", "w").close()

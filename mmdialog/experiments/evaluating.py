@@ -142,7 +142,7 @@ def _notes(job: Job, run: RunFolder) -> list[str]:
     splits = job.store.manifest.splits
     if not splits["test"].replies:
         notes.append("Nothing was scored, as data.test names no dialogs.")
-    elif not splits["train"].dialogs:
+    elif splits["test"].texts and not splits["train"].dialogs:
         notes.append("Text floors come from the training replies, and data.train names none.")
     if run.latest_swap():
         notes.append("This test used the products of data.catalog, and not those that were swapped into the run.")

@@ -87,6 +87,8 @@ class Screen:
         for number, item in enumerate(reply.items, 1):
             parts = [(item.title, "cyan"), (item.price, "green"), (f"[{item.id}]", "dim"), (item.link, "dim")]
             self._say(Text(f"  {number}. ") + Text("  ").join(_plain(*part) for part in parts if part[0]))
+        if reply.suggestions:
+            self.note(f"You could say: {' | '.join(reply.suggestions)}")
         if not reply.text and not reply.items:
             self.note("The model has no reply to that. Try other words.")
 

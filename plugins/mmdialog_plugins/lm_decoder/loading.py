@@ -14,8 +14,8 @@ from mmdialog.nn import hub_is_reachable, quiet_transformers
 
 def load_model(name: str, setup: Setup) -> tuple[Any, dict[str, Any]]:
     """The transformers model, and the asset that holds its configuration and tokenizer."""
-    if not (find_spec("transformers") and find_spec("peft")):
-        raise UserError(f'{setup.place}: this needs transformers. In the project\'s folder, run: pip install ".[lm]"')
+    if not find_spec("peft"):
+        raise UserError(f'{setup.place}: this needs peft. In the project\'s folder, run: pip install ".[lm]"')
     with quiet_transformers():
         model, description = _fetch(name, f"{setup.place}.model") if setup.pretrained else (None, {})
         saved = setup.asset(setup.place, lambda corpus: description)
