@@ -47,7 +47,7 @@ from mmdialog.core.recipe import (
 )
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
-from mmdialog.core.request import CATEGORY, PRICE, SALE, STOCK, Filters, Intent, Order, Request
+from mmdialog.core.request import CATEGORY, DETAILS, PRICE, SALE, STOCK, Filters, Intent, Order, Request
 from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, SearchMetric, Statistics, TextMetric, Tokens
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
@@ -64,6 +64,7 @@ from mmdialog.scoring.scorer import Scoring
 
 __all__ = [
     "CATEGORY",
+    "DETAILS",
     "PRICE",
     "SALE",
     "STOCK",

@@ -101,13 +101,12 @@ class Facets(Lookup):
     def allowed(self, filters: Filters, by_title: bool = True) -> Mask:
         """(products,): True for those with an offer that passes every filter.
 
-        `by_title`, a product that lacks an attribute has a wanted value if its title says so.
+        `by_title`, a product that lacks an attribute has a wanted value if its title says so. `unwanted_words`
+        are not applied, since they need each product's whole text.
         """
         mask = self._of_products(self._passing(filters, by_title))
         for key, values in filters.unwanted.items():
-            mask &= ~self._of_products(self._having(key, values))
-        for phrase in filters.unwanted_words:
-            mask[self._words.titled(word_keys(phrase))] = False
+            mask &= ~(self._of_products(self._having(key, values)) | self._titled(values))
         return mask
 
     def lowest_amounts(self, filters: Filters) -> NDArray[np.float64]:
@@ -149,14 +148,17 @@ class Facets(Lookup):
                 mask[self.arrays["holders"][span]] = True
         return mask
 
-    def _only_titled(self, key: str, values: Iterable[str]) -> Mask:
+    def _titled(self, values: Iterable[str]) -> Mask:
         titled = np.zeros(len(self.catalog), dtype=bool)
         for value in [values] if isinstance(values, str) else values:
             if len(value) > 2 and not value[0].isdigit():  # A title's "M" or "10" need not be a size.
                 titled[self._words.titled(word_keys(value))] = True
+        return titled
+
+    def _only_titled(self, key: str, values: Iterable[str]) -> Mask:
         if (key := normalise_label(key)) not in self._lacking:
             self._lacking[key] = ~self._having(key, self._spans.get(key, ()))
-        return titled[self.arrays["rows"]] & self._lacking[key]
+        return self._titled(values)[self.arrays["rows"]] & self._lacking[key]
 
     def _within(self, categories: Iterable[str]) -> Mask:
         paths = ([self._having(_STEP, step) for step in each.split(" > ")] for each in categories)

@@ -1,5 +1,6 @@
 """From a retriever's scores to a reply's products: filtered, ordered, and not crowded by one product's variants."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -19,7 +20,8 @@ Found = list[tuple[Item, float]]
 _CLOSE = 0.2
 """A product matches well if its score is within this share of the best."""
 _RELEVANT = 0.5
-_CANDIDATES = 200
+_CANDIDATES, _MOST_READ = 200, 1000
+_DENIAL = r"\b(?:no|not|non|without) (?:\w+ )?"
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ def select(
     elif filters.fields() and not filters.categories and (best := scores.max()) > 0:
         # Or a price that no drill has would bring up whatever is cheap.
         scores = np.where(scores >= _RELEVANT * best, scores, np.float32(-np.inf))
+
+    if filters.unwanted_words:
+        scores = _without_words(scores, filters, facets)
 
     def passing(some: Filters) -> Scores:
         return scores if some == Filters() else np.where(facets.allowed(some), scores, np.float32(-np.inf))
@@ -95,6 +100,19 @@ def select(
         rows = [row for row in ranked if asked_about and row not in asked_about][:count]
     found = list(zip(facets.as_offered(rows, filters), kept[rows].tolist(), strict=True))
     return SearchResult(found, sample, set_aside, all_shown)
+
+
+def _without_words(scores: Scores, filters: Filters, facets: Facets) -> Scores:
+    """Only the best products are read, so the rest cannot be vouched for and are left out."""
+    phrases = "|".join(re.escape(" ".join(word_keys(each))) for each in filters.unwanted_words)
+    pattern, kept = re.compile(rf"({_DENIAL})?\b(?:{phrases})(?:e?d)?\b( free)?"), np.full_like(scores, -np.inf)
+    allowed = np.where(facets.allowed(filters), scores, -np.inf)
+    for row in {*_best_rows(allowed, _MOST_READ), *_best_rows(scores, _CANDIDATES)}:
+        product = facets.catalog.at(row)
+        texts = [product.title, *product.attributes.values(), *product.tags, *product.details.split(". ")]
+        if all(any(match.groups()) for text in texts for match in pattern.finditer(" ".join(word_keys(text)))):
+            kept[row] = scores[row]
+    return kept
 
 
 def _relaxations(filters: Filters) -> Iterator[tuple[str, ...]]:

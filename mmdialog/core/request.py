@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 Intent = Literal["search", "more", "product_question", "shop_question", "small_talk"]
 Order = Literal["relevance", "cheapest", "dearest"]
-PRICE, STOCK, SALE, CATEGORY = "price", "stock", "sale", "category"
+PRICE, STOCK, SALE, CATEGORY, DETAILS = "price", "stock", "sale", "category", "details"
 """The fields of a product that are not attributes."""
 
 
@@ -20,11 +20,12 @@ class Filters:
     wanted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each of these attributes, a product has at least one of the values."""
     unwanted: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A product has none of these, as a value or in its title."""
     categories: tuple[str, ...] = ()
     """A product is in at least one of them, at any level. It is in "men > jackets" if it is in both."""
     unwanted_categories: tuple[str, ...] = ()
     unwanted_words: tuple[str, ...] = ()
-    """No title has one of these words or phrases."""
+    """No title, value, tag or description has one of these phrases, other than to deny it."""
     in_stock: bool = False
     on_sale: bool = False
 

@@ -22,6 +22,7 @@ _SIGNS = str.maketrans(
 )
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans({"'": "", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l"})
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
+_INITIALS = re.compile(r"[^\Waeiousx\d]{2}s")  # As in "TVs".
 _UNITS = {
     spelling: spellings.split()[0]
     for spellings in (
@@ -68,7 +69,7 @@ def located_spellings(plain_text: str) -> Iterator[tuple[str, tuple[int, int]]]:
 def singular(spelling: str) -> str:
     """What a word shares with its English plural: "box" and "boxes" give "box", and "hoodie" gives "hoody"."""
     if len(spelling) < 4 or spelling.endswith("ss"):
-        return spelling
+        return spelling.removesuffix("s") if _INITIALS.fullmatch(spelling) else spelling
     for ending, replacement in ("ies", "y"), ("ie", "y"), ("ves", "f"), ("ve", "f"), ("fe", "f"):
         if spelling.endswith(ending) and len(spelling) > 4:
             return spelling.removesuffix(ending) + replacement

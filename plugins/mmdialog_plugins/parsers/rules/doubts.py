@@ -30,7 +30,7 @@ class Doubts:
         for piece in [each for at, each in mentions if not self._is_meant(pieces, at, text)]:
             piece.mention = None
         for _, piece in mentions:
-            piece.is_weak = piece.kind not in (*_ALWAYS_MEANT, *_USUALLY_MEANT, SIZE)
+            piece.is_weak = piece.kind not in (*_ALWAYS_MEANT, *_USUALLY_MEANT, SIZE) and not _is_measure(piece)
 
     def _is_name(self, pieces: list[Piece], at: int, is_bare_query: bool) -> bool:
         """As in "first aid", "hello kitty" and "trash can", or in a query with no sentence round it: "work bench"."""
@@ -49,7 +49,7 @@ class Doubts:
         if piece.kind == SIZE:
             return self._is_size(pieces, at, text)
         if piece.kind not in (*_ALWAYS_MEANT, *_USUALLY_MEANT):
-            return not piece.keys[0][0].isdigit()
+            return not piece.keys[0][0].isdigit() or _is_measure(piece)
         if piece.kind == CATEGORY and not _is_head(pieces, at):
             return False
         phrases = [*_pairs_around(pieces, at), *([] if piece.kind in _ALWAYS_MEANT else [piece.keys])]
@@ -85,6 +85,11 @@ class Doubts:
         return bool(self._facets.allowed(Filters(wanted=sizes, categories=steps), by_title=False).any())
 
 
+def _is_measure(piece: Piece) -> bool:
+    """As "256GB" is."""
+    return len(piece.keys) == 2 and piece.keys[0][0].isdigit() and piece.keys[1].isalpha()
+
+
 def _is_bare_query(pieces: list[Piece], text: str) -> bool:
     is_sentence = "?" in text or any(
         each.has("asking") or under("small_talk", each.cues) or (each.has("grammar") and each.keys not in LINKS)
@@ -96,8 +101,7 @@ def _is_bare_query(pieces: list[Piece], text: str) -> bool:
 def _pairs_around(pieces: list[Piece], at: int) -> list[tuple[str, ...]]:
     """The piece's words, joined to each noun beside it."""
     piece, before, after = pieces[at], beside(pieces, at, -1), beside(pieces, at, 1)
-    # In "no hoodies" and "the second hoodie", the cue is meant whatever some title says.
-    is_firm = piece.has("negation") or under("places", piece.cues)
+    is_firm = under("places", piece.cues)  # As in "the second hoodie", whatever some title says.
     pairs = [before.keys[-1:] + piece.keys] if before.is_word else []
     return pairs + ([piece.keys + after.keys[:1]] if after.is_word or (after.is_noun and not is_firm) else [])
 

@@ -19,12 +19,12 @@ cues:
     preferably, preference, present, pretty, probably, product, products, provide, provided, quality, quite, rather, really, really like, recommendation,
     recommendations, right now, said, satisfactory, say, see, seem, seems, selection, simply, sir, slightly, sorry, sort, sort of, specific, still, stuff, style, styles,
     such, suggestion, suggestions, suit, suitable, suits, sure, take, tell, thing, things, think, thinking, though, today, too, truly, try, trying, type, types, uh, um,
-    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, likes, loves, prefers, wears, makes, thought, possibility, requirement, requirements, mentioned, use, deal, deals, gift, gifts, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
+    unsure, very, view, wait, way, well, wondering, wonder, work, works, wow, accept, satisfied, pleased, for it, to go with it, to go with them, least, less, anymore, likes, loves, prefers, wears, makes, thought, possibility, requirement, requirements, mentioned, use, deal, deals, gift, gifts, y'all, yet, don't you, do you not, why not, not only, don't know, do not know,
     can't find, cannot find, not bad, sku, item number, product number, model number, code, spend, paying, to pay, willing, afford, range, keep, stay, wear
   # Between a negation and what it is about.
   transparent: >
     a, an, any, anything, be, by, colour, color, from, in, is, it, like, likes, love, made, me, need, of, one, ones, please, really, much, very, those, these, do, wears, wants, go for, care for, i'd like,
-    interested in, been, have, has, anything in, it's, they're, shade, fabric, material, see, show, something, that, that's,
+    need a, need an, wear a, wear an, in a, in an, interested in, been, have, has, anything in, it's, they're, shade, fabric, material, see, show, something, that, that's,
     them, to, too, want, with, wear, get, buy, more, size, brand, are, looking for, at all, have any
   negation: >
     no, not, non, don't, do not, doesn't, does not, isn't, aren't, never, nothing, none, neither, without, except, except for, excluding, exclude, apart from,
@@ -54,14 +54,14 @@ cues:
   asking: >
     show, find, need, needs, want, wants, wanted, wanna, looking, looking for, look for, search, searching, i'm after, i am after, buy, buying, purchase,
     shopping for, get, got any, sell, carry, stock any, do you stock, do you have, do u have, have you, you have, you got, you do, i'd like, would like, recommend, suggest,
-    is there, are there, interested in, give me, offer, have any
+    is there, are there, interested in, give me, offer, have any, and a, and an, and some
   # The message goes on from the last one.
   continuing: what about, how about, same, same for, and for, make it, make that
   refining: something, anything, one, ones, any, only, just, preferably, ideally, with, in, but, must, should, has to, needs to, version, make it, make that, prefer
   restarting: >
     start over, start again, new search, forget that, forget it, forget those, forget them, forget all that, scratch that, never mind, nevermind, something completely different,
     different question, changed my mind, change of plan, reset, moving on, by the way, also need, also want, also looking for, separately, switch to
-  switching: now, instead, next, actually, on second thought, on second thoughts
+  switching: and a, and an, and some, now, instead, next, actually, on second thought, on second thoughts
   more: >
     more, another, other, others, else, different, next, further, alternative, alternatives, additional, change, keep going, go on, is that all, is that it, the rest,
     none of these, none of those, none of them, not these, not those
@@ -86,21 +86,22 @@ cues:
   question_word: what, what's, which, how, why, when, where, who
   # A question, if it comes first in its clause.
   yes_or_no: is, are, does, do, can, will, would, has, could, was
-  which: which, which one, which ones, which of, of these, of those, of them, among these, among them
+  choosing: which one, which ones, which of, which is, which are, which has, which have, which would
+  which: which, which is, which are, which has, which have, which would, which one, which ones, which of, of these, of those, of them, among these, among them
   comparing: compare, comparison, compared, difference, differences, differ, versus, vs, between, better, different from
   describing: >
     tell me about, tell me more, more about, describe, description, details, more details, detail, info, more info, information, more information, features, specs,
-    know more, link
+    know more, link, i'll take, i will take, i'll buy, i'll have, i'll go with, i'll go for, add to cart, add to basket
   obtaining: come in, comes in, available in, come with, have, get, also in, too
   pronoun: it, its, it's, this, that, this one, that one
-  plural_pronoun: they, they're, them, these, those, their, both, each, the two, these two, those two, all of them, either
+  plural_pronoun: they, they're, them, these, those, their, both, each, the two, these two, those two, all of them, either, of these, of those, of them
   affirming: yes, yeah, yea, yep, yup, sure, ok, okay, alright, please, go ahead, go on, show it, why not
   # What follows, up to the next punctuation, is what the user is grateful for.
   grateful_for: >
     for the, for that, for this, for these, for those, for my, for your, for finding, for showing, for helping, for all, love the, love these, love those, love my, in advance
   size_follows: size, sizes, sized, in, in a, in an, wear, wear a, wear an, take a, take an, i'm a, i'm an, i am a, i am an, waist, need a, need an, about, about a, about an
   # A plain word after one of these describes what is wanted.
-  describing_next: something, anything, with, be, more, has, have, for
+  describing_next: something, anything, with, be, more, has, have, for, for my, for the
   # Before a word that is not what the user wants to buy: "a case for my phone".
   preposition: for, with, to, on, from, under, like, than, match, matching, matches, without
   connector: or, and, nor
@@ -111,7 +112,8 @@ small_talk:
     talk soon, catch you, until next time, so long, talk to you, speak soon, laters, ttyl, cheerio, ciao, adios, au revoir, tschüss
   thanks: >
     thanks, thank, thank you, thankyou, thx, thanx, thnx, thnks, tnx, thks, ty, tysm, tyvm, cheers, appreciate, appreciated, grateful, obliged, kudos, helpful, big help, great help,
-    lifesaver, well done, good job, merci, danke, gracias, grazie, no thanks, no thank you
+    lifesaver, well done, good job, merci, danke, gracias, grazie
+  acknowledgement: no thanks, no thank you
   greeting: >
     hello, helo, hallo, hullo, hi, hiya, hey, heya, howdy, yo, sup, wassup, greetings, g'day, ahoy, aloha, good morning, good afternoon, good evening, good day, how are you,
     how are things, how is everything, how're you, how do you do, how's it going, how is it going, how's your day, how have you been, what's up, nice to meet, pleased to meet,
@@ -205,6 +207,10 @@ synonyms: [
   "backpack, rucksack", "hoodie, hoody, hooded sweatshirt", "phone, cell phone, mobile phone, smartphone", "tv, television",
   "fridge, refrigerator", "faucet, tap", "flashlight, torch", "diaper, nappy", "jewellery, jewelry", "pyjamas, pajamas", "bra, sports bra",
   "sunglasses, shades", "perfume, fragrance", "watch, wristwatch"]
+# Where the catalog lacks one of these words, it is searched for the others of its line.
+near_synonyms: [
+  "hat, cap, beanie", "coat, jacket, parka, windbreaker, anorak", "sweater, sweatshirt, pullover, jumper", "pillow, cushion", "carpet, rug", "cup, mug",
+  "blanket, throw", "purse, handbag", "earbuds, earphones, headphones, headset", "laptop, notebook", "soda, cola, lemonade", "pot, planter"]
 # What a question about the shop is about.
 shop_topics:
   delivery: >
@@ -213,7 +219,7 @@ shop_topics:
   payment: payment, payments, what cards, which cards, take cards, accept cards, take card, by card, take cash, pay, pay with, pay by, paypal, credit card, credit cards, debit card, visa, mastercard, amex, klarna, instalments, installments, checkout, invoice
   orders: my order, an order, track my, tracking number, order status, my parcel, my package, cancel
   hours: opening hours, opening times, your hours, store hours, business hours, are you open, you open, you close, what time
-  contact: contact you, contact, phone number, your email, email you, call you, customer service, customer support, speak to, talk to, complaint
+  contact: contact you, contact, phone number, your email, email you, call you, customer service, customer support, speak to, talk to, a human, a real person, an agent, complaint
   location: where are you, your address, located, physical store, physical shop, visit you, your store, your shop
   warranty: warranty, guarantee
   coupons: coupon, coupons, discount code, promo code, voucher, student discount, loyalty
@@ -229,6 +235,7 @@ prices:
   at_least_after: or more, or above, or over, or higher, and up, and above, and over, plus, minimum, min, at least, upwards, +
   currencies: >
     $, €, £, ¥, ₹, ₽, ₺, ₩, dollars, dollar, bucks, usd, euros, euro, eur, quid, gbp, rupees, rupee, rs, inr, yen, cad, aud, chf, kr, sek, nok, dkk, zł, pln
+  hundredths: cents, cent, ¢, pence, p
   # What may stand between a negation and the limit that it turns round: "don't want to spend more than".
   transparent: >
     want, wanna, to, spend, spending, pay, paying, go, going, afford, be, cost, costs, costing, it, that, is, priced, anything, really, much, any, looking, willing,
@@ -244,3 +251,10 @@ prices:
     in, inch, inches, ", ', ft, foot, feet, mm, cm, m, meter, meters, metre, metres, km, mile, miles, yard, yards, lb, lbs, oz, ounce, ounces, g, grams, kg, kilo, kilos, ton, tons,
     ml, l, liter, liters, litre, litres, gal, gallon, gallons, qt, quart, v, volt, volts, w, watt, watts, amp, amps, mah, btu, psi, hp, rpm, lumens, gauge, hz, ghz, mb, gb, tb, mp,
     pack, piece, pieces, pcs, count, x, sq, cu, year, years, month, months, week, weeks, day, days, hour, hours, minutes, people, person, stars, star, degrees, percent, "%", pages, calories, cups
+# Each unit in the first of its line, for limits such as "at least 512GB".
+measures: [
+  {gb: 1, tb: 1000, mb: 0.001},
+  {cm: 1, mm: 0.1, m: 100, in: 2.54, ft: 30.48},
+  {g: 1, kg: 1000, lb: 453.6, oz: 28.35},
+  {ml: 1, l: 1000, gal: 3785},
+  {watt: 1}, {volt: 1}, {mah: 1}, {hz: 1}, {page: 1}, {star: 1}]

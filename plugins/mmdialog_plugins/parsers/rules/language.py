@@ -28,6 +28,9 @@ class Language:
         self.families = {each: name for name, listed in lists["families"].items() for each in phrases_in(listed)}
         self.before_a_place = phrases_in(lists["before_a_place"])
         self.synonyms = [phrases_in(each) for each in lists["synonyms"]]
+        near = [*self.synonyms, *map(phrases_in, lists["near_synonyms"])]
+        self.alternatives = {word_keys(name): names for names in near for name in names}
+        self.measures = [{unit: float(size) for unit, size in each.items()} for each in lists["measures"]]
         self.prices = {name: phrases_in(listed) for name, listed in lists["prices"].items()}
         self.words = {word for phrase in self.cues for word in phrase}
         self.words |= {word for each in self.prices.values() for phrase in each for word in phrase_of(phrase)}

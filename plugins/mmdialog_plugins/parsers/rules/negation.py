@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from mmdialog import CATEGORY
-from mmdialog_plugins.parsers.rules.pieces import Piece, beside
+from mmdialog_plugins.parsers.rules.pieces import OWN_KEY, Piece, beside
 from mmdialog_plugins.parsers.rules.vocabulary import COLOUR
 
 
@@ -21,7 +21,7 @@ def negated_by(pieces: list[Piece], at: int) -> list[Piece]:
     offset = 1
     while (first := beside(pieces, at, offset)).has("transparent") or first.keys == ("the",):
         offset += 1
-    if first.cues:
+    if first.cues and not first.has(OWN_KEY):
         return []
     # "I don't like the chairs" rules out the ones shown, and "not the black one" a colour.
     if first.kind in ("", CATEGORY) and beside(pieces, at, offset - 1).keys == ("the",):

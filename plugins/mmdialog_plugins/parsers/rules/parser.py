@@ -10,7 +10,7 @@ from mmdialog_plugins.parsers.rules.language import english
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.pointing import Shown
 from mmdialog_plugins.parsers.rules.prices import PriceLimits
-from mmdialog_plugins.parsers.rules.questions import asked_about, fields_asked
+from mmdialog_plugins.parsers.rules.questions import asked_about, fields_asked, fields_asked_in_passing
 from mmdialog_plugins.parsers.rules.reading import MessageReader
 from mmdialog_plugins.parsers.rules.subjects import changes_subject, wish_after_change
 from mmdialog_plugins.parsers.rules.wishes import Wish
@@ -98,42 +98,45 @@ class _Dialog:
 
     def _search(self, message: Message, photos: tuple[str, ...], pointed: list[Item]) -> Request:
         focus = self.shown.in_focus
-        if not (pointed or photos) and message.has("pronoun") and len(focus) == 1:
-            pointed = (
-                focus if message.has("like", "same", "cheaper", "dearer") or message.wanted or message.topics else []
-            )
+        says_how = message.has("like", "same", "cheaper", "dearer") or message.wanted or message.topics
+        if not (pointed or photos) and message.has("pronoun") and len(focus) == 1 and says_how:
+            pointed = focus
         may_change = message.of_kind(CATEGORY) or not pointed
         is_new = not self.wish or bool(photos or (may_change and changes_subject(self.wish, message, self.was_asked)))
         if is_new and self.wish:
             self.wish = wish_after_change(self.wish, message)
-        wish = self.wish
-        wish.photos = photos or wish.photos
-        # As in "a bag in the colour of the second one".
-        borrowed = message.topics if not photos and (pointed or (message.has("same") and len(focus) == 1)) else []
-        borrowed = [kind for kind in borrowed if not message.of_kind(kind) and not message.has("more", "rejecting")]
+        self.wish.photos = photos or self.wish.photos
+        refers = not photos and (pointed or (message.has("same") and len(focus) == 1))
+        borrowed = _kinds_borrowed(message) if refers else []
         if pointed and not borrowed and _asks_for_its_like(message):
-            wish.resemble(pointed)
-        wish.take(message, compared=pointed or ([] if is_new else focus))
-        wish.borrow(borrowed, pointed or focus)
-        wants_others = message.has("more", "rejecting") or (
-            message.has("like") and bool(pointed or message.has_pronoun)
-        )
-        changes_filters = message.wanted or message.prices or message.has("cheapest", "dearest")
-        is_more = not photos and wants_others and (message.has("more") or not changes_filters) and bool(self.shown.last)
-        is_asked = (
-            message.text
-            and not borrowed
-            and (message.has("question") or (message.has("yes_or_no") and not message.has("asking")))
-        )
-        asked = Message(cues=message.cues & {"in_stock", "on_sale"}, topics=message.topics)
-        request, may_repeat = wish.request(), not is_more and (is_new or message.narrows)
+            self.wish.resemble(pointed)
+        self.wish.take(message, compared=pointed or ([] if is_new else focus))
+        self.wish.borrow(borrowed, pointed or focus)
+
+        is_more = not photos and bool(self.shown.last) and _asks_for_others(message, bool(pointed))
+        # After "coffee", "decaf" asks for the decaf that was among them.
+        may_repeat = not is_more and (is_new or message.narrows or self.shown.tells_apart(message.words))
+        request = self.wish.request()
         return replace(
             request,
             intent="more" if is_more and (pointed or not is_new) else "search",
-            topics=fields_asked(asked, [], wish.vocabulary) if is_asked else (),
+            topics=() if borrowed else fields_asked_in_passing(message, self.wish.vocabulary),
             follows=() if may_repeat else request.follows,
             may_repeat=may_repeat,
         )
+
+
+def _kinds_borrowed(message: Message) -> list[str]:
+    """As in "a bag in the colour of the second one"."""
+    return [] if message.has("more", "rejecting") else [kind for kind in message.topics if not message.of_kind(kind)]
+
+
+def _asks_for_others(message: Message, is_pointed: bool) -> bool:
+    if message.has("more"):
+        return True
+    changes_filters = message.wanted or message.prices or message.has("cheapest", "dearest")
+    is_likeness = message.has("like") and (is_pointed or message.has_pronoun)
+    return (message.has("rejecting") or is_likeness) and not changes_filters
 
 
 def _asks_for_its_like(message: Message) -> bool:

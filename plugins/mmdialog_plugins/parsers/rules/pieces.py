@@ -8,6 +8,9 @@ from mmdialog_plugins.parsers.rules.vocabulary import Mention
 LINKS = {("for",), ("with",), ("and",), ("to",), ("of",), ("in",), ("on",), ("or",)}
 """The keys of the small words that a search keeps between two others, as in "dusk to dawn"."""
 
+OWN_KEY = "own_key"
+"""The cue of an attribute that only this catalog has. "Without a logo" rules the word out."""
+
 
 @dataclass(eq=False)
 class Piece:

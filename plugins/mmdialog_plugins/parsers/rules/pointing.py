@@ -1,5 +1,6 @@
 """Which of the shown products a message means: by place, by a value, or by name."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from mmdialog import CATEGORY, CatalogWords, Item, Request
@@ -37,6 +38,11 @@ class Shown:
                 for key in filter(self._is_name, keys)
             )
             self.in_focus = products[:1] if is_named or request.order != "relevance" else products
+
+    def tells_apart(self, keys: Collection[str]) -> bool:
+        """Whether some of the latest products have all of these words, and some do not."""
+        texts = (" ".join([each.description, each.details]) for each in self.last)
+        return {{*keys} <= {*word_keys(text)} for text in texts} == {True, False}
 
     def pointed_at(self, message: Message) -> tuple[list[Item], Message]:
         """The products, and the message without the words that point."""
@@ -80,6 +86,8 @@ class Shown:
             return [], message
         own = {key for each in found.values() for key in word_keys(each.title)}
         words = [each for each in message.words if each not in own]
+        if words and message.topics:  # "The Pro Max" is not the Pro that was shown.
+            return [], message
         return list(found.values()), replace(message, words=words)
 
 

@@ -10,7 +10,7 @@ CENT = 0.01
 _ABOUT = 0.2
 _BEFORE = ("at_most", "below", "at_least", "above", "about")
 _TURNED_ROUND = {"above": "at_most", "below": "at_least"}
-_NUMBER = r"(?<![\d.,/])\d+(?:[.,]\d+)*(?:k\b)?(?![\d/]|[.,]\d)"
+_NUMBER = r"(?<![\d.,/])\d{1,12}(?:[.,]\d{1,6}){0,4}(?:k\b)?(?![\d/]|[.,]\d)"
 _NOUN_FOLLOWS = re.compile(r" ?(?!(?:please|or|and|but|if|for|in|with)\b)[a-z]")
 
 
@@ -29,13 +29,17 @@ class PriceReader:
     def __init__(self, language: Language) -> None:
         def any_of(*names: str) -> str:
             phrases = sorted((each for name in names for each in language.prices[name]), key=len, reverse=True)
-            return f"(?:{'|'.join(map(_whole, phrases))})"
+            return f"(?:{'|'.join(map(whole, phrases))})"
 
-        sign = any_of("currencies")
+        sign, self._hundredths = any_of("currencies", "hundredths"), re.compile(rf"\d ?{any_of('hundredths')}")
+        unit = any_of("currencies")
         # "40 pounds" is money, and "40 pound weights" is not.
-        with_sign = rf"{sign}\.? ?{_NUMBER}(?: ?{sign})?|{_NUMBER} ?(?:{sign}|pounds\b)"
+        with_sign = rf"{unit}\.? ?{_NUMBER}(?: ?{unit})?|(?<![a-z\d-]){_NUMBER} ?(?:(?!(?<=\d{{3}})p){sign}|pounds\b)"
         amount = rf"(?:an? )?(?:{with_sign}|(?<![\w-]){_NUMBER}(?![a-z]))"
-        self._lists, self._sign = language.prices, re.compile(rf"{sign}|\d ?pounds\b(?! [a-z]{{4}})")
+        self._lists, self._sign = (
+            language.prices,
+            re.compile(rf"{unit}|{self._hundredths.pattern}|\d ?pounds\b(?! [a-z]{{4}})"),
+        )
         self._range = re.compile(
             rf"(?:\b(?P<opening>between|from) )?(?P<low>{amount}) ?(?:-|to|(?P<and>and)) ?"
             rf"(?P<high>{with_sign}|{_NUMBER})"
@@ -64,7 +68,8 @@ class PriceReader:
         for match in self._limit.finditer(text):
             if not (self._may_be_price(match, match.end("amount")) and (kind := self._kind(match))):
                 continue
-            amount, lead = _number(match["amount"]), text[position : match.start()]
+            amount = _number(match["amount"]) / (100 if self._hundredths.search(match["amount"]) else 1)
+            lead = text[position : match.start()]
             if kind in _TURNED_ROUND and (negation := self._negation.search(lead)):
                 kind, lead = _TURNED_ROUND[kind], lead[: negation.start()]
             lowest = {"at_least": amount, "above": amount + CENT, "about": amount * (1 - _ABOUT)}.get(kind, lowest)
@@ -88,6 +93,8 @@ class PriceReader:
             kind = ""
         if kind and not (is_count and (kind == "about" or before in ("max", "min"))):
             return kind
+        if self._hundredths.search(match[0]):  # Alone, "4p" is a model's name.
+            return ""
         return "at_most" if has_sign or (self._follows(self._after_money_talk, match) and not is_count) else ""
 
     @staticmethod
@@ -95,7 +102,7 @@ class PriceReader:
         return bool(pattern.search(match.string[max(0, match.start() - 40) : match.start()]))
 
 
-def _whole(phrase: str) -> str:
+def whole(phrase: str) -> str:
     """A pattern that finds the phrase, but not inside a longer word."""
     return r"(?<![^\W\d])" * phrase[0].isalpha() + re.escape(phrase) + r"(?![^\W\d])" * phrase[-1].isalpha()
 

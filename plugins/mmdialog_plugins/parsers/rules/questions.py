@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mmdialog import CATEGORY, PRICE, SALE, STOCK, Item
+from mmdialog import CATEGORY, DETAILS, PRICE, SALE, STOCK, Item
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.pointing import Shown
 from mmdialog_plugins.parsers.rules.vocabulary import COLOUR, Vocabulary
@@ -27,7 +27,8 @@ def _compares(message: Message, pointed: list[Item]) -> bool:
         return True
     # In "which country is it from?", nothing is chosen among the products.
     chooses = message.has("which") and message.is_question and not message.has("pronoun") and len(pointed) != 1
-    return bool(pointed or message.has_pronoun or not message.text) and (message.has("comparing") or chooses)
+    refers = pointed or message.has_pronoun or message.has("choosing") or not message.text
+    return bool(refers) and (message.has("comparing") or chooses)
 
 
 def _others(message: Message, shown: Shown) -> list[Item]:
@@ -46,6 +47,8 @@ def _is_about(message: Message, is_pointed: bool, count: int) -> bool:
         return False  # Another colour is another card to show.
     if message.orders_by_price or message.prices:
         return refers and message.has("yes_or_no") and not wants
+    if PRICE in message.topics and not (message.text or wants):  # As in "how much is the large?"
+        return True
     if message.text or message.wanted or message.has("in_stock", "on_sale"):
         return refers and (is_pointed or count == 1 or not wants)
     return is_pointed or bool(message.topics) or message.has("describing")
@@ -64,3 +67,12 @@ def fields_asked(message: Message, products: Sequence[Item], vocabulary: Vocabul
         keys = vocabulary.keys_of(kind)
         fields += [each for each in keys if each in stated] or keys[:1] or [kind]
     return tuple(dict.fromkeys(fields))
+
+
+def fields_asked_in_passing(message: Message, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """A search may ask about what it finds, as "how much is the moon vase?" and "is the kettle cordless?" do."""
+    is_yes_or_no = message.has("yes_or_no") and not message.has("asking")
+    if not (message.text and (message.has("question") or is_yes_or_no)):
+        return ()
+    asked = Message(cues=message.cues & {"in_stock", "on_sale"}, topics=message.topics)
+    return fields_asked(asked, [], vocabulary) or ((DETAILS,) if is_yes_or_no else ())

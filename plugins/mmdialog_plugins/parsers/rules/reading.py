@@ -8,6 +8,7 @@ from mmdialog import CATEGORY, PRICE, Resources
 from mmdialog.data import plain_characters, spellings, word_keys
 from mmdialog_plugins.parsers.rules.doubts import Doubts
 from mmdialog_plugins.parsers.rules.language import Language
+from mmdialog_plugins.parsers.rules.measures import MeasureReader
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.negation import negated_by
 from mmdialog_plugins.parsers.rules.pieces import LINKS, Piece, beside, under
@@ -26,6 +27,10 @@ class MessageReader:
         before, digit = "|".join(language.before_a_place), r"[1-9](?=\W*$|,| and | or | vs| with | to )"
         self._places = re.compile(rf"(?:\b(?:{before}) |^(?=[1-5](?:\W*$| vs))){digit}(?:(?:,| \w+) {digit})*")
         self._prices, self._doubts = PriceReader(language), Doubts(resources)
+        self._measures, self._alternatives = (
+            MeasureReader(resources.facets, language, self.vocabulary),
+            language.alternatives,
+        )
         self._segmenter = Segmenter(resources.words, language, self.vocabulary)
 
     def read(self, typed: str) -> Message:
@@ -39,6 +44,7 @@ class MessageReader:
             text = re.sub(rf"(?<!\w){re.escape(sign)}(?![a-z]|\d\d)", f" {word} ", text)
         text = self._places.sub(lambda match: re.sub(r"\d", r"number \g<0>", match[0]), text)
         text = self._segmenter.mended(re.sub(r"[^\S\n]+", " ", text).strip())
+        measures, text = self._measures.read(text)
         # Numbers in words become digits only for the sake of a price.
         prices, rest = self._prices.read(alpha2digit(text, "en", threshold=2))
         message, text = Message(typed, prices=prices), rest if prices and not prices.is_tentative else text
@@ -48,6 +54,7 @@ class MessageReader:
         _take_indifference(pieces, message)
         self._take_negated(pieces, message, text)
         self._take_wanted(pieces, message, text)
+        message.wanted += [(each, "") for each in measures]
         _take_cues(pieces, message, text)
         return message
 
@@ -65,8 +72,13 @@ class MessageReader:
             negated = negated_by(pieces, at)
             values = [each.mention for each in negated if each.mention]
             words = [
-                text[each.start : each.end] for each in negated if each.is_word and len(self._words.titled(each.keys))
+                text[each.start : each.end] for each in negated if not each.mention and self._words.knows(each.keys[0])
             ]
+            # In "headphones without noise cancelling", the thing is named, so the rest is what it should lack.
+            if len(words) == 1 and any(each.is_noun for each in pieces[:at]):
+                while (following := beside(pieces, pieces.index(negated[-1]), 1)).is_word:
+                    negated.append(following)
+                words = [text[negated[0].start : negated[-1].end]]
             message.unwanted += values
             message.unwanted_words += words
             # A negation that rules nothing out stays, as a rejection of what was shown.
@@ -98,6 +110,13 @@ class MessageReader:
         for mention, typed in message.wanted:  # "Trousers" are searched for as the catalog's "pants".
             if mention.kind == CATEGORY and self._words.unknown(spellings(typed)):
                 message.text = message.text.replace(typed, mention.name)
+        for piece in (
+            pieces[at] for at in searched if pieces[at].is_word and not self._words.knows(pieces[at].keys[0])
+        ):
+            if others := [
+                each for each in self._alternatives.get(piece.keys, ()) if len(self._words.titled(word_keys(each)))
+            ]:
+                message.text = message.text.replace(text[piece.start : piece.end], " ".join(others))
         first_phrase = [pieces[at].keys[-1] for count, at in enumerate(searched) if at - count == searched[0]]
         nouns = (key for key in reversed(first_phrase) if key.isalpha() and len(key) > 2)
         message.head = next((key for key in nouns if len(self._words.titled([key]))), "")

@@ -5,7 +5,7 @@ import re
 from mmdialog import CATEGORY, CatalogWords, is_english, nearest_spellings
 from mmdialog.data import located_spellings, singular
 from mmdialog_plugins.parsers.rules.language import Language
-from mmdialog_plugins.parsers.rules.pieces import Piece
+from mmdialog_plugins.parsers.rules.pieces import OWN_KEY, Piece
 from mmdialog_plugins.parsers.rules.vocabulary import AUDIENCE, COLOUR, MATERIAL, SIZE, Mention, Vocabulary
 
 _LONGEST_PHRASE = 6
@@ -23,6 +23,9 @@ class Segmenter:
             word for name in ("below", "above", "at_most") for each in language.prices[name] for word in each.split()
         }
         self._promising = sorted(promising | {"between", *(name for each in language.values[COLOUR] for name in each)})
+        self._has_numbered_sizes = any(
+            phrase.isdigit() and own[0].kind == SIZE for phrase, own in vocabulary.mentions.items()
+        )
         self._cue_words = sorted(word for word in language.words if len(word) > 3)
 
     def mended(self, text: str) -> str:
@@ -35,7 +38,11 @@ class Segmenter:
         pieces: list[Piece] = []
         at = 0
         while at < len(words):
-            pieces.append(self._longest(words[at:], typed[at:], bool(pieces) and pieces[-1].has("topics:size")))
+            previous = pieces[-1].cues if pieces else set()
+            # As in "do you have them in 38?"
+            is_last_number = at == len(words) - 1 and typed[at].isdigit() and self._has_numbered_sizes
+            follows_size = "topics:size" in previous or (is_last_number and "size_follows" in previous)
+            pieces.append(self._longest(words[at:], typed[at:], follows_size))
             at += len(pieces[-1].keys)
         return pieces
 
@@ -69,7 +76,7 @@ class Segmenter:
             keys = tuple(each.keys[0] for each in words[:size])
             cues = set(self._language.cues.get(tuple(typed[:size]), ()))
             if (key := self._vocabulary.keys_named.get("".join(keys))) and "grammar" not in cues:
-                cues.add(f"topics:{self._vocabulary.kinds[key]}")
+                cues |= {f"topics:{self._vocabulary.kinds[key]}", *([] if cues else [OWN_KEY])}
             if mention := self._mention(keys, cues, follows_size):
                 return Piece(first.start, words[size - 1].end, keys, first.clause, mention=mention)
             if cues:

@@ -98,6 +98,8 @@ class Vocabulary:
                 # "Navy blue" is blue, and "organic cotton" is cotton.
                 words = word_keys(value) if kind in (COLOUR, MATERIAL) else ()
                 parts = [each for each in [*words, *map(self._language.families.get, words)] if each in same]
+                # "Large (24 oz)" is large.
+                parts += [each for each in word_keys(value)[:1] if kind == SIZE and each in same and len(each) > 4]
                 for phrase in {joined(value), *parts}:
                     for each in map(joined, same[phrase]) if phrase in same else [phrase]:
                         named[each][key].append(value)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item, Order, Request, Resources
 from mmdialog.data import word_keys
+from mmdialog_plugins.parsers.rules.measures import MEASUREMENT
 from mmdialog_plugins.parsers.rules.messages import Message
 from mmdialog_plugins.parsers.rules.pieces import LINKS
 from mmdialog_plugins.parsers.rules.prices import CENT
@@ -73,7 +74,7 @@ class Wish:
 
     def request(self) -> Request:
         # A value that no attribute holds can still be found in a title.
-        loose = [typed for own in self.wanted.values() for each, typed in own if not each.as_filters()]
+        loose = [typed for own in self.wanted.values() for each, typed in own if typed and not each.as_filters()]
         return Request(
             text=" ".join(dict.fromkeys([*loose, *self.texts])),
             wording=" ".join(self.messages) if len(self.messages) > 1 and not self.alike else "",
@@ -94,17 +95,18 @@ class Wish:
                 wanted[keys[0]] = tuple(
                     dict.fromkeys(value for each in mentions for value in each.values.get(keys[0], ()))
                 )
-            elif kind in (COLOUR, SIZE):  # The search will say that the catalog lacks it.
+            elif kind in (COLOUR, SIZE, MEASUREMENT):  # The search will say that the catalog lacks it.
                 wanted[kind] = tuple(each.name for each in mentions)
         unwanted: dict[str, tuple[str, ...]] = {}
-        for key, values in (pair for each in self.unwanted for pair in each.values.items()):
-            unwanted[key] = tuple(dict.fromkeys([*unwanted.get(key, ()), *values]))
+        for each in (each for each in self.unwanted if not each.categories):
+            # Its own name is ruled out of titles, where no attribute has it.
+            for key, values in (each.values or {each.kind: ()}).items():
+                unwanted[key] = tuple(dict.fromkeys([*unwanted.get(key, ()), *values, each.name]))
         groups = [
             steps
             for kind in (AUDIENCE, CATEGORY)
             if (steps := [step for each in self.mentions(kind) for step in each.categories])
         ]
-        titled = [each.name for each in self.unwanted if each.kind not in (CATEGORY, SIZE)]
         return Filters(
             self.min_price,
             self.max_price,
@@ -112,7 +114,7 @@ class Wish:
             unwanted,
             categories=tuple(" > ".join(each) for each in combinations(*groups)) if groups else (),
             unwanted_categories=tuple(step for each in self.unwanted for step in each.categories),
-            unwanted_words=tuple(dict.fromkeys([*self.unwanted_words, *titled])),
+            unwanted_words=tuple(dict.fromkeys(self.unwanted_words)),
             in_stock=STOCK in self.flags,
             on_sale=SALE in self.flags,
         )

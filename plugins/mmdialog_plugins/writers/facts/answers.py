@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from mmdialog import PRICE, SALE, STOCK, Item, Request, Resources, Sale, Variant
+from mmdialog import DETAILS, PRICE, SALE, STOCK, Item, Request, Resources, Sale, Variant
 from mmdialog.data import word_keys
 from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
 
@@ -50,7 +50,10 @@ def _of_several(request: Request, products: Sequence[Item]) -> str:
 def fact(product: Item, topic: str, request: Request, resources: Resources) -> str:
     name = name_of(product)
     if topic == PRICE and product.price:
-        return f"The price of {name} is {product.price}."
+        return _price(product, request)
+    if topic == DETAILS:
+        words = " ".join(each for each in request.text.split() if not {*word_keys(each)} <= {*word_keys(product.title)})
+        return words and (_quoted(product, words) or f"The catalog does not say that about {name}.")
     if topic == STOCK and product.in_stock is not None:
         return f"{name} is {'in stock' if product.in_stock else 'sold out'}."
     if topic == STOCK:
@@ -78,6 +81,20 @@ def fact(product: Item, topic: str, request: Request, resources: Resources) -> s
     if {*asked} & {*values}:
         return f"Yes. {stated}"
     return f"No, {shown_value(topic, sold_out[0])} is sold out. {stated}" if sold_out else f"No. {stated}"
+
+
+def _price(product: Item, request: Request) -> str:
+    """Of the variants that are asked about. Where they differ, a card may have shown any of their prices."""
+    wanted = request.filters.wanted.items()
+    asked = [each for each in product.variants if all(each.options.get(key, own[0]) in own for key, own in wanted)]
+    offers = [product.priced_as([each]) for each in asked or product.variants if each.in_stock is not False] or [
+        product
+    ]
+    lowest, highest = (choose(offers, key=lambda each: each.amount or 0).price for choose in (min, max))
+    if lowest == highest:
+        which = "".join(f" {condition(request.filters, key, '')}" for key, _ in wanted) if asked else ""
+        return f"The price of {name_of(product)}{which} is {lowest}."
+    return f"The price of {name_of(product)} is from {lowest} to {highest}, depending on the variant."
 
 
 def sibling_values(product: Item, key: str, resources: Resources) -> list[str]:

@@ -5,10 +5,19 @@ from collections.abc import Sequence
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Item, Query, Resources
 from mmdialog.data import singular, spellings, word_keys
 from mmdialog_plugins.writers.facts.answers import fact, sibling_values
-from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
+from mmdialog_plugins.writers.facts.wording import (
+    broadest,
+    condition,
+    field_name,
+    listed,
+    name_of,
+    shown_value,
+    with_price,
+)
 
 _LACKING = {PRICE: "prices", STOCK: "stock levels", SALE: "sale prices", CATEGORY: "categories"}
 _MOST_WORDS_QUOTED = 4
+_LINKS = {"and", "for", "in", "of", "on", "or", "to", "with"}
 
 
 def presented(query: Query, found: Sequence[Item], resources: Resources) -> str:
@@ -52,10 +61,8 @@ def _conditions(query: Query, resources: Resources) -> str:
     filters, currency = query.request.filters.without(query.result.set_aside), resources.facets.currency
     fields = sorted((each for each in filters.fields() if each != CATEGORY), key=lambda each: each in _LACKING)
     phrases = [condition(filters, each, currency) for each in fields]
-    ruled_out = dict.fromkeys(
-        [*filters.unwanted_words, *filters.unwanted_categories]
-        or (value for own in filters.unwanted.values() for value in own)
-    )
+    values = [each for own in filters.unwanted.values() for each in broadest(own)]
+    ruled_out = dict.fromkeys([*values, *filters.unwanted_categories, *filters.unwanted_words])
     phrases += [f"leaving out {listed(ruled_out)}"] if ruled_out else []
     return f" {', '.join(phrases)}" if phrases else ""
 
@@ -98,9 +105,15 @@ def _words_missed(query: Query, found: Sequence[Item], resources: Resources) -> 
     said = set(word_keys(query.example.turns[-1].text)) if query.example.turns and not request.photos else set()
     # A word with digits is a size or a code, and a product's id is not among its words.
     words = spellings(" ".join(each for each in request.text.split() if not any(map(str.isdigit, each))))
-    unknown = [each for each in catalog_words.unknown(words) if singular(each) in said]
+    unknown = [each for each in catalog_words.unknown(words) if singular(each) in said - _LINKS]
     if 0 < len(unknown) <= _MOST_WORDS_QUOTED:
         return f"No product mentions {_quoted(unknown)}, so this is the closest that we have."
+    noun = catalog_words.respelled(words)[-1:]
+    is_main_noun = not (request.only_describes or request.filters.categories or request.topics or {*words} & _LINKS)
+    if is_main_noun and said & {*map(singular, noun)} and not any(catalog_words.names(singular(each)) for each in noun):
+        return (
+            f"No product is named {_quoted(noun)}, so this is the closest that we have." if not request.follows else ""
+        )
     if not request.filters.without([CATEGORY, *query.result.set_aside]).fields() or request.filters_suffice:
         return ""
     own = "".join(

@@ -1,7 +1,7 @@
 """Small pieces of English."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item
 
@@ -46,16 +46,13 @@ def condition(filters: Filters, field: str, currency: str) -> str:
     if field == CATEGORY and filters.categories:
         return f"in {min(filters.categories, key=len)}"
     values = next(own for key, own in filters.wanted.items() if key.lower() == field)
-    # "Blue" stands for "navy blue" too.
-    named = listed(
-        (
-            shown_value(field, one)
-            for one in values
-            if not any(other != one and other in one.split() for other in values)
-        ),
-        "or",
-    )
+    named = listed((shown_value(field, each) for each in broadest(values)), "or")
     return f"{_INTRODUCTIONS.get(kind := field_name(field), f'with {kind}')} {named}"
+
+
+def broadest(values: Collection[str]) -> list[str]:
+    """Without "navy blue", where "blue" stands for it."""
+    return [each for each in values if not any(other != each and other in each.split() for other in values)]
 
 
 def _price_range(filters: Filters, currency: str) -> str:
