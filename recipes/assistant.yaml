@@ -9,7 +9,7 @@ assistant:
       looks: {type: photo_embedding, model: google/siglip-base-patch16-224}
     weights: {meaning: 1.2}
     floors: {meaning: 0.46}
-    tail: 0.2
+    tail: 0.35
   writer: {type: facts}
 
 test:

@@ -52,7 +52,7 @@ def select(
     all_match = request.filters_suffice and not {*set_aside} & {CATEGORY, *request.filters.wanted}
     if all_match:
         scores = np.where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))
-    elif filters.fields() and not filters.categories and (best := scores.max()) > 0:
+    elif filters != Filters() and not filters.categories and (best := scores.max()) > 0:
         # Or a price that no drill has would bring up whatever is cheap.
         scores = np.where(scores >= _RELEVANT * best, scores, np.float32(-np.inf))
 

@@ -17,7 +17,7 @@ def read_price(text: str, decimal_mark: str = "") -> tuple[float | None, str]:
     price = Price.fromstring(text, decimal_separator=decimal_mark or None)
     if (count := _COUNT_BEFORE_PRICE.match(text)) and price.currency and price.currency not in count[0]:
         price = Price.fromstring(text[count.end() :], decimal_separator=decimal_mark or None)
-    return price.amount_float, price.currency or ""
+    return (None, "") if price.amount is None else (price.amount_float, price.currency or "")
 
 
 @dataclass(frozen=True, slots=True)

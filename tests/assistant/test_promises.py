@@ -38,6 +38,12 @@ def titles_only(shop_of):
     return mmdialog.load(shop_of(TABLE, {"title": "name"}))
 
 
+@pytest.fixture(scope="module")
+def disks(shop_of):
+    table = "id,name,storage\na,Alder Disk,128GB\nb,Birch Disk,512 GB\nc,Cedar Disk,1TB"
+    return mmdialog.load(shop_of(table, {"title": "name", "attributes": ["storage"]}))
+
+
 def shown(reply):
     return {each.id: each.price for each in reply.items}
 
@@ -53,13 +59,35 @@ def shown(reply):
         (["coats", "not black"], {"1": "$30"}),
         (["coats on sale"], {"3": "$35"}),
         (["a coat hanger"], {"8": "$2"}),
-        (["green tea"], {"7": "$4"}),
+        (["green tea under $5"], {"7": "$4"}),
+        (["a coat without trim"], {"1": "$30", "2": "$40"}),
+        (["coats that don't need a hand wash"], {"2": "$40", "3": "$35"}),
+        (["a coat, black makes me look ill"], {"1": "$30"}),
+        (["coats", "tamsin"], {"1": "$30", "2": "$40", "3": "$35"}),
+        (["mugs", "and a hanger for it?"], {"8": "$2"}),
         (["mugs", "the first one in white"], {"5": "$9"}),
     ],
 )
 def test_filters_are_kept(assistant, talk, messages, expected):
-    assert shown(talk(assistant, *messages)).items() >= expected.items()
-    assert len(talk(assistant, *messages).items) == len(expected) or messages == ["green tea"]
+    assert shown(talk(assistant, *messages)) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("at least 512GB", "bc"),
+        ("less than 1 TB", "ab"),
+        ("no more than 128gb", "a"),
+        ("512gb or more", "bc"),
+        ("1TB", "c"),
+    ],
+)
+def test_a_limit_on_a_measure_is_kept(disks, talk, message, expected):
+    assert shown(talk(disks, "a disk", message)).keys() == set(expected)
+
+
+def test_a_limit_that_no_attribute_can_check_is_set_aside(disks, talk):
+    assert talk(disks, "a disk under 2 kg").text.startswith("The catalog lists no measurements")
 
 
 def test_a_sale_ends_without_a_new_index(assistant, talk, monkeypatch):
@@ -97,6 +125,8 @@ def test_the_colours_of_one_product_wait_for_other_products(assistant, talk):
     ("question", "answer"),
     [
         ("does it come in L?", "No, L is sold out. Tamsin Coat has the sizes S and M."),
+        ("how much is it?", "The price of Tamsin Coat is from $30 to $45, depending on the variant."),
+        ("how much is it in M?", "The price of Tamsin Coat in size M is $45."),
         ("can I wash it?", 'About Tamsin Coat, the catalog says: "Hand wash only."'),
         ("is it fireproof?", "I do not know. The catalog does not say that about Tamsin Coat."),
         ("how long is shipping?", "Three days."),
@@ -130,6 +160,8 @@ def test_a_broad_request_gets_a_question_whose_answers_narrow_it(shop_of, talk):
         ("nothing under $5", 5, None),
         ("not red under $5", None, 4.99),
         ("about $50", 40, 60),
+        ("under 50 cents", None, 0.49),
+        ("under $" + "9" * 400, None, None),
         ("under 20 inches", None, None),
         ("up to 40 pound weights", None, None),
         ("size 8 to 10", None, None),

@@ -17,7 +17,7 @@ from mmdialog.data import batched, key_hash, progress
 from mmdialog.nn import DTYPES, hub_revision, load_tensors, model_folder, quiet_transformers, save_tensors
 from mmdialog_plugins.retrievers.int8 import to_int8
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("mmdialog")
 _NOTHING = 0
 """The key of a product that has nothing to embed."""
 

@@ -12,8 +12,8 @@ from torch import Tensor
 from mmdialog import Corpus, Index, Query, Resources, Retriever, RetrieverOptions, did_you_mean, part_of, with_prefix
 from mmdialog_plugins.retrievers.unsold import doubt
 
-_CERTAIN = 1.5
-"""Only a match by id or SKU scores as much."""
+_EVIDENCE = 0.5
+"""With this score from another retriever, such as half of the keywords or an id, the shop has something like it."""
 
 
 class HybridRetriever(Retriever):
@@ -84,7 +84,7 @@ class HybridRetriever(Retriever):
         floors = {
             name: floor for name, floor in self.options.floors.items() if -np.inf < bests.get(name, floor) < floor
         }
-        if not floors or max(bests.values()) >= _CERTAIN:
+        if not floors or any(best >= _EVIDENCE for name, best in bests.items() if name not in floors):
             return False
         share = doubt(query.request, self.resources.words)
         return any(max(bests[name], 0) < share * floor for name, floor in floors.items())

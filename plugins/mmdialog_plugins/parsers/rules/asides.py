@@ -36,7 +36,7 @@ class Asides:
             return None
         if not sure and (message.places or message.has("rejecting")):
             return None
-        topics = [*sorted(sure, key=lambda each: each == "greeting"), *bare]
+        topics = [*sorted(sure, key=lambda each: each in ("greeting", "acknowledgement")), *bare]
         if not topics and not message.cues:  # Signs alone.
             topics = ["acknowledgement"]
         return Request("small_talk", topics=(topics[0],)) if topics else None

@@ -42,7 +42,7 @@ cues:
   universal: any, anything, everything, every, all, whatever
   negation_after: >
     is out, are out, is not for me, isn't for me, is not my, isn't my, won't do, won't work, doesn't work, doesn't suit, does not suit, is a no, is no good,
-    is not an option, isn't an option, is not what, is ugly, makes me itch, is itchy, is boring, looks bad, is a no go, no thanks
+    is not an option, isn't an option, is not what, is ugly, makes me, gives me, washes me out, is too, are too, is itchy, is boring, looks bad, is a no go, no thanks
   indifference: >
     doesn't matter, does not matter, no matter, don't care, do not care, don't mind, do not mind, not a concern, not important, isn't important, no object,
     not an issue, isn't an issue, no issue, no limit, no preference, can be anything, whatever, regardless, forget, forget about, ignore, remove, drop, never mind the,
@@ -214,7 +214,7 @@ near_synonyms: [
 # What a question about the shop is about.
 shop_topics:
   delivery: >
-    ship, ships, shipped, shipping, deliver, delivers, delivery, delivered, postage, dispatch, courier, arrive, arrives, get here, send to, post to
+    ship, ships, shipped, shipping, deliver, delivers, delivery, delivered, postage, dispatch, courier, arrive, arrives, get here, will i get, will i receive, do i get it, send to, post to
   returns: return, returns, returning, returned, refund, refunds, refunded, exchange, exchanges, send it back, send back, send them back, send something back, money back
   payment: payment, payments, what cards, which cards, take cards, accept cards, take card, by card, take cash, pay, pay with, pay by, paypal, credit card, credit cards, debit card, visa, mastercard, amex, klarna, instalments, installments, checkout, invoice
   orders: my order, an order, track my, tracking number, order status, my parcel, my package, cancel

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from mmdialog import CATEGORY, Example, Item, Parser, Request, Resources, Turn
+from mmdialog import CATEGORY, DETAILS, Example, Item, Parser, Request, Resources, Turn
 from mmdialog_plugins.parsers.rules.asides import Asides
 from mmdialog_plugins.parsers.rules.language import english
 from mmdialog_plugins.parsers.rules.messages import Message
@@ -87,6 +87,12 @@ class _Dialog:
             return Request("product_question")
         if not (products := asked_about(message, pointed, self.shown)):
             return None
+        if (
+            len(products) > 1
+            and not (pointed or message.topics or message.text or message.narrows)
+            and message.has("pronoun")
+        ):
+            return Request("product_question")  # As in "I'll take it", of five.
         asked = Wish(self.wish.resources, self.wish.vocabulary)
         asked.take(message)
         return replace(
@@ -115,12 +121,14 @@ class _Dialog:
 
         is_more = not photos and bool(self.shown.last) and _asks_for_others(message, bool(pointed))
         # After "coffee", "decaf" asks for the decaf that was among them.
-        may_repeat = not is_more and (is_new or message.narrows or self.shown.tells_apart(message.words))
+        picks = message.narrows or self.shown.tells_apart(message.words)
+        topics = () if borrowed else fields_asked_in_passing(message, self.wish.vocabulary)
+        may_repeat = not is_more and (is_new or picks or bool({*topics} - {DETAILS}))
         request = self.wish.request()
         return replace(
             request,
             intent="more" if is_more and (pointed or not is_new) else "search",
-            topics=() if borrowed else fields_asked_in_passing(message, self.wish.vocabulary),
+            topics=topics,
             follows=() if may_repeat else request.follows,
             may_repeat=may_repeat,
         )

@@ -56,7 +56,8 @@ def _is_about(message: Message, is_pointed: bool, count: int) -> bool:
 
 def fields_asked(message: Message, products: Sequence[Item], vocabulary: Vocabulary) -> tuple[str, ...]:
     """By the catalog's own names."""
-    kinds = [*message.topics, *(mention.kind for mention, _ in message.wanted)]
+    # In "how much is it in blue?", blue only says which variant.
+    kinds = [*message.topics, *(mention.kind for mention, _ in message.wanted if PRICE not in message.topics)]
     kinds += [PRICE] if message.orders_by_price or message.prices else []
     if len({*kinds}) > 1:  # As in "what sizes are available?"
         kinds = [kind for kind in kinds if kind != STOCK]

@@ -56,6 +56,8 @@ class MessageReader:
         self._take_wanted(pieces, message, text)
         message.wanted += [(each, "") for each in measures]
         _take_cues(pieces, message, text)
+        if message.has("yes_or_no") and message.topics:  # Each word of "is the Pro Max in stock?" names the product.
+            message.descriptive.update(message.words)
         return message
 
     def _id_in(self, typed: str) -> str:

@@ -50,7 +50,7 @@ def _of_several(request: Request, products: Sequence[Item]) -> str:
 def fact(product: Item, topic: str, request: Request, resources: Resources) -> str:
     name = name_of(product)
     if topic == PRICE and product.price:
-        return _price(product, request)
+        return _price(product, request, resources)
     if topic == DETAILS:
         words = " ".join(each for each in request.text.split() if not {*word_keys(each)} <= {*word_keys(product.title)})
         return words and (_quoted(product, words) or f"The catalog does not say that about {name}.")
@@ -70,7 +70,7 @@ def fact(product: Item, topic: str, request: Request, resources: Resources) -> s
     stated = (
         f"The {field_name(topic)} of {name} is {own}."
         if len(values) == 1
-        else f"{name} has the {field_name(topic)}s {own}."
+        else f"{name} has the {field_name(topic).removesuffix('s')}s {own}."
     )
     stated += f" It also comes in {listed(shown_value(topic, each) for each in others)}." if others else ""
     if not (asked := request.filters.wanted.get(topic)) or len(request.points_at) > 1:
@@ -83,18 +83,22 @@ def fact(product: Item, topic: str, request: Request, resources: Resources) -> s
     return f"No, {shown_value(topic, sold_out[0])} is sold out. {stated}" if sold_out else f"No. {stated}"
 
 
-def _price(product: Item, request: Request) -> str:
+def _price(product: Item, request: Request, resources: Resources) -> str:
     """Of the variants that are asked about. Where they differ, a card may have shown any of their prices."""
-    wanted = request.filters.wanted.items()
-    asked = [each for each in product.variants if all(each.options.get(key, own[0]) in own for key, own in wanted)]
-    offers = [product.priced_as([each]) for each in asked or product.variants if each.in_stock is not False] or [
-        product
+    name, wanted = name_of(product), request.filters.wanted if request.intent == "product_question" else {}
+    if lacking := [key for key, own in wanted.items() if not {*own} & {*product.values_of(key)}]:
+        return f"As shown, {name} costs {product.price}. {fact(product, lacking[0], request, resources)}"
+    asked = [
+        each
+        for each in product.variants
+        if each.in_stock is not False and all(each.options.get(key, own[0]) in own for key, own in wanted.items())
     ]
+    offers = [product.priced_as([each]) for each in asked] or [product]
     lowest, highest = (choose(offers, key=lambda each: each.amount or 0).price for choose in (min, max))
+    which = "".join(f" {condition(request.filters, key, '')}" for key in wanted) if asked else ""
     if lowest == highest:
-        which = "".join(f" {condition(request.filters, key, '')}" for key, _ in wanted) if asked else ""
-        return f"The price of {name_of(product)}{which} is {lowest}."
-    return f"The price of {name_of(product)} is from {lowest} to {highest}, depending on the variant."
+        return f"The price of {name}{which} is {lowest}."
+    return f"The price of {name}{which} is from {lowest} to {highest}, depending on the variant."
 
 
 def sibling_values(product: Item, key: str, resources: Resources) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Filters, Item
 
 _COMMON_KEYS = re.compile(r".*?(colou?r|size|material|pattern|brand)s?$")
+_MOST_VALUES_NAMED = 4
 _INTRODUCTIONS = {"colour": "in", "color": "in", "material": "in", "size": "in size", "gender": "for", "brand": "by"}
 
 
@@ -46,6 +47,8 @@ def condition(filters: Filters, field: str, currency: str) -> str:
     if field == CATEGORY and filters.categories:
         return f"in {min(filters.categories, key=len)}"
     values = next(own for key, own in filters.wanted.items() if key.lower() == field)
+    if len(broadest(values)) > _MOST_VALUES_NAMED:
+        return f"with the {field_name(field)} that you asked for"
     named = listed((shown_value(field, each) for each in broadest(values)), "or")
     return f"{_INTRODUCTIONS.get(kind := field_name(field), f'with {kind}')} {named}"
 
@@ -60,12 +63,10 @@ def _price_range(filters: Filters, currency: str) -> str:
     low, high, parts = filters.min_price, filters.max_price, []
     if low is not None:
         parts.append(
-            f"over {money(low - 0.01, currency)}" if round(low * 100) % 100 == 1 else f"from {money(low, currency)}"
+            f"over {money(low - 0.01, currency)}" if round(low * 100) % 10 == 1 else f"from {money(low, currency)}"
         )
     if high is not None:
         parts.append(
-            f"under {money(high + 0.01, currency)}"
-            if round(high * 100) % 100 == 99
-            else f"up to {money(high, currency)}"
+            f"under {money(high + 0.01, currency)}" if round(high * 100) % 10 == 9 else f"up to {money(high, currency)}"
         )
     return (" " if "from" in parts[0] and "up to" in parts[-1] else " and ").join(parts)
