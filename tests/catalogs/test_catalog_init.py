@@ -345,3 +345,16 @@ def test_latin_american_prices_and_goods_made_to_order_are_understood(tmp_path, 
     }
     products = list(read_catalog(guessed_from(table(tmp_path, columns))))
     assert [(each.amount, each.in_stock) for each in products] == [(92.9, True)] * 24
+
+
+@pytest.mark.parametrize("header", ["Especificaciones", "Specifications", "Technische Daten", "Caractéristiques"])
+def test_specifications_are_the_details_where_there_is_no_description(tmp_path, header):
+    columns = {"Name": "Saw {}".format, header: "Steel blade with {} teeth, folds flat".format}
+    assert guessed_from(table(tmp_path, columns)).details == header
+    assert guessed_from(table(tmp_path, columns | {"Description": lambda row: "Sharp"})).details == "Description"
+
+
+@pytest.mark.parametrize("words", [("Con stock", "Sin stock"), ("Com estoque", "Sem estoque")])
+def test_with_and_without_stock_are_understood(tmp_path, words):
+    file = table(tmp_path, {"Nombre": "Sierra {}".format, "Estado stock": lambda row: words[row % 2]})
+    assert [each.title for each in read_catalog(guessed_from(file))] == [f"Sierra {row}" for row in range(0, 24, 2)]

@@ -712,3 +712,37 @@ Product,6,Pouch,P,9,Y,by product,0,Bags
 def test_words_in_place_of_a_price_are_no_amount_currency_or_sale(tmp_path, content, columns, words):
     products = read(tmp_path, content.format(words), **columns)
     assert [(each.amount, each.currency, each.sale) for each in products] == [(None, "", None), (10, "", None)]
+
+
+def test_a_price_of_zero_in_an_export_is_no_price(tmp_path):
+    (room,) = read(tmp_path, "handleId,fieldType,name,price\nr,Product,Room,0.0\n", currency="$")
+    assert (room.price, room.amount) == ("", None)
+    (rug,) = read(tmp_path, OLDER + "\nrug,Rug,,,,,,true,active,Size,Custom,0.00,\nrug,,,,,,,,,,Small,0.50,\n")
+    assert (rug.amount, [each.price for each in rug.variants]) == (0.5, ["", "0.50"])
+
+
+def test_a_wix_export_is_read_without_its_first_two_columns(tmp_path):
+    header = "name,productImageUrl,collection,sku,ribbon,price,visible,discountMode,discountValue,cost\n"
+    rows = (
+        "Atlas,,Books,A1,,20.0,true,PERCENT,25.0,3\nMap,,,,,5.0,true,PERCENT,0.0,1\nOld,,,,,5.0,false,PERCENT,0.0,1\n"
+    )
+    atlas, chart = read(tmp_path, header + rows)
+    assert (atlas.id, atlas.amount, atlas.taxonomy, atlas.attributes) == ("A1", 15, ("books",), {})
+    assert (chart.id, chart.price) == ("Map", "5")
+
+
+def test_a_feed_gives_its_structured_texts_and_variant_options(tmp_path):
+    source = "<g:digital_source_type>trained_algorithmic_media</g:digital_source_type>"
+    items = "".join(
+        f"<item><g:id>t{grams}</g:id><g:item_group_id>t</g:item_group_id><g:price>{grams} EUR</g:price>"
+        f"<g:structured_title>{source}<g:content>Tea</g:content></g:structured_title>"
+        f"<g:structured_description>{source}<g:content>Note: smoky</g:content></g:structured_description>"
+        "<g:variant_option><g:name>Leaf</g:name><g:value>Whole</g:value></g:variant_option>"
+        f"<g:variant_option><g:name>Tin</g:name><g:value>{grams} g</g:value></g:variant_option></item>"
+        for grams in (50, 90)
+    )
+    (tea,) = read(tmp_path, f'<rss xmlns:g="http://base.google.com/ns/1.0"><channel>{items}</channel></rss>')
+    assert (tea.title, tea.details, tea.attributes) == ("Tea", "Note: smoky", {"leaf": "whole", "tin": "50 g, 90 g"})
+    assert tea.variants[1].options == {"leaf": "whole", "tin": "90 g"}
+    header = "id,title,price,item_group_id,structured_description\n"
+    assert read(tmp_path, header + 't,Tea,5 EUR,,"trained_algorithmic_media:""Smoky"""\n')[0].details == "Smoky"

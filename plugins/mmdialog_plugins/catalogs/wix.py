@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from mmdialog import Item, Variant
+from mmdialog import Findings, Item, Variant
 from mmdialog.data import is_url, normalise_label
 from mmdialog_plugins.catalogs.cells import distinct_labels, plain_text
 from mmdialog_plugins.catalogs.exports import Export
 from mmdialog_plugins.catalogs.exports.labels import attributes_of, main_path, options_of
 from mmdialog_plugins.catalogs.exports.rows import Row, Rows
+from mmdialog_plugins.catalogs.tables import Table
 
 _MEDIA_HOST = "https://static.wixstatic.com/media/"
 _SWATCH = re.compile(r"^(#\w+|rgba?\(.*?\)):", re.I)
@@ -26,13 +27,25 @@ class WixExport(Export):
     class Options(Export.Options):
         type: Literal["wix"] = "wix"
 
-    signatures = [{"handleid", "fieldtype"}, {"handle", "fieldtype"}]
-    required = ("handleid", "fieldtype", "name")
+    signatures = [
+        {"handleid", "fieldtype"},
+        {"handle", "fieldtype"},
+        {"name", "productimageurl", "ribbon", "discountmode"},
+    ]
+    required = ("name",)
     columns = (
-        *(*required, "description", "productimageurl", "collection", "categoryslugs", "primarycategoryslug", "sku"),
+        *("handleid", "fieldtype", "name", "description", "productimageurl", "sku"),
+        *("collection", "categoryslugs", "primarycategoryslug"),
         *("ribbon", "brand", "price", "strikethroughprice", "surcharge", "discountmode", "discountvalue", "visible"),
         *("inventory", "preorderenabled", *_OPTION, *_INFO),
     )
+
+    def records(
+        self, table: Table, columns: dict[str, str], findings: Findings
+    ) -> Iterator[tuple[int, dict[str, str]]]:
+        """Shops delete the first two columns, which mean nothing to them."""
+        for number, cells in super().records(table, columns, findings):
+            yield number, {"handleid": cells.get("sku") or cells["name"], "fieldtype": "Product"} | cells
 
     def read(self, rows: Rows) -> Iterator[Item]:
         for handle, own in rows.grouped_by("handleid").items():

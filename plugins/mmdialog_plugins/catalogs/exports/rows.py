@@ -28,6 +28,7 @@ from mmdialog_plugins.catalogs.tables import Table
 _YES = "1 true yes y wahr vrai verdadero vero verdadeiro waar prawda sant истина"
 _NO = "0 false no n falsch faux falso onwaar fałsz falskt ложь"
 YES_NO = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_ZERO = re.compile(r"\D*0[0.,]*\D*")
 
 
 class Row(dict[str, str]):
@@ -146,6 +147,7 @@ class Rows:
     def product(self, item: Item, own: Variant, variants: Iterable[Variant] = ()) -> Item:
         """`item` as its variants are offered, or without any at its `own` price and stock."""
         variants = [each if each.price else replace(each, price=own.price, sale=own.sale) for each in variants]
+        own, variants = _without_zero(own), list(map(_without_zero, variants))
         if len(variants) == 1 and not variants[0].options:
             own, variants = variants[0], []
         offers = variants or [own]
@@ -178,3 +180,8 @@ class Rows:
     @cached_property
     def _day_is_first(self) -> bool | None:
         return day_is_first(row[column] for row, column in self._cells("date|_at$"))
+
+
+def _without_zero(offer: Variant) -> Variant:
+    """Where a system demands a price, shops write 0 for "ask for a quote"."""
+    return replace(offer, price="") if _ZERO.fullmatch(offer.price) else offer

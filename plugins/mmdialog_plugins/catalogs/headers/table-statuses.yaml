@@ -28,10 +28,12 @@ in stock: [in stock, available, low stock, limited stock, limited availability, 
   preventa, sob encomenda, por encomenda, pré venda, pronta entrega, entrega inmediata, sur commande, précommande,
   auf bestellung, vorbestellung, vorbestellbar, su ordinazione, su ordine, preordine, op bestelling, na zamówienie,
   na objednávku, beställningsvara, ön sipariş, предзаказ, під замовлення, 预售, 予約, 受注生産,
-  под заказ, в наявності, stokta, var, 有货, 现货, 在庫あり]
+  con stock, hay stock, con existencia, con existencias, en existencia, en inventario, com estoque, com stock, em stock,
+  in magazzino, in voorraad, na stanie, na skladě, под заказ, в наявності, stokta, var, 有货, 现货, 在庫あり]
 sold out: [out of stock, sold out, sold, oos, out, no stock, not in stock, unavailable, not available, ausverkauft,
   vergriffen, nicht lieferbar, nicht verfügbar, nicht auf lager, nicht vorrätig, épuisé, rupture, rupture de stock,
   en rupture, indisponible, non disponible, agotado, sin stock, no disponible, esaurito, non disponibile, esgotado,
   indisponível, uitverkocht, niet op voorraad, niet leverbaar, slut, udsolgt, utsolgt, niedostępny, brak, vyprodáno,
   není skladem, нет в наличии, распродано, немає в наявності, tükendi, stokta yok, yok, 缺货, 无货, 售罄, 在庫なし, 在庫切れ, 売り切れ,
-  品切れ, 품절, vendido, vendu, venduto, verkauft]
+  品切れ, 품절, vendido, vendu, venduto, verkauft, no hay stock, fuera de stock, sin existencia, sin existencias,
+  sem estoque, fora de estoque, sem stock, hors stock]

@@ -127,7 +127,15 @@ attribute: [brand, manufacturer, maker, make, designer, model, series, collectio
 part: [base, top, bottom, upper, outer, inner, exterior, interior, shoe, ring, bed, seat, leg, chest, bust, skirt,
   dress, case, band, dial, blade, wheel, skin, hair, pet, fuel, target, recommended, overall, eu, uk, us]
 # A cell of named values, such as {"Colour": "Red"}. Only the names that are attributes above are read.
-specifications: [specification, spec, attribute, properties, option]
+named values: [attribute, properties, option]
+# Such a cell too, or else running text, which serves as the description where there is none.
+specifications: [specification, spec, technical specification, tech spec, technical data, technical details,
+  characteristics, especificación, especificaciones, especificaciones técnicas, especificaciones generales,
+  característica, características técnicas, ficha técnica, especificação, especificações, especificações técnicas,
+  caractéristique, caractéristiques techniques, fiche technique, spezifikation, spezifikationen, technische daten,
+  merkmale, eigenschaften, specifiche, specifiche tecniche, caratteristiche, scheda tecnica, specificatie, kenmerken,
+  specifikationer, specifikace, specyfikacja, dane techniczne, характеристики, технические характеристики, özellikler,
+  teknik özellikler, 规格参数, 仕様, 特徴, 사양]
 
 # Whether a product is on offer.
 status: [status, estatus, 판매상태, statut, stato, durum, статус, 状态, 狀態, ステータス, 状態, visibility, online visibility,

@@ -13,7 +13,7 @@ from mmdialog_plugins.catalogs.init.columns import Column
 from mmdialog_plugins.catalogs.init.prices import discount_columns, price_columns
 from mmdialog_plugins.catalogs.plain_table.categories import CategoryCells
 from mmdialog_plugins.catalogs.plain_table.fields import address_in, has_photo_suffix
-from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, record_kind, words_of
+from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, NAMED_VALUES, record_kind, words_of
 from mmdialog_plugins.catalogs.plain_table.variants import VARIANT_HEADERS, records_in
 
 _NESTED = 0.85
@@ -37,9 +37,7 @@ class Roles:
         self._take("title", lambda c: c.meaning == "title", lambda c: (not c.is_numeric, round(c.variety, 1)))
         self._take("title", _serves_as_title, lambda c: (c.meaning == "product", c.variety))
         self._take_id(photo_stems)
-        self._take(
-            "details", lambda c: c.meaning == "details" and not c.is_numeric, lambda c: c.length * c.counts.total()
-        )
+        self._take("details", _serves_as_details, lambda c: (c.meaning == "details", c.length * c.counts.total()))
         self.left = list(filter(_describes, self.left))
         self.taxonomy = [] if stated.taxonomy else _taxonomy([c for c in self.left if c.meaning == "category"])
         attributes = [c for c in self.left if c not in self.taxonomy and _is_attribute(c)]
@@ -120,6 +118,13 @@ def _serves_as_title(column: Column) -> bool:
     return (column.meaning == "details" or is_model) and column.length <= _LONGEST_TITLE and column.variety > 0.5
 
 
+def _serves_as_details(column: Column) -> bool:
+    """Specifications do only as running text, since named values may include a cost."""
+    if column.meaning == "specifications":
+        return not (column.is_numeric or column.share(structure_in) or column.share(_is_address) > 0.5)
+    return column.meaning == "details" and not column.is_numeric
+
+
 def _describes(column: Column) -> bool:
     """Whether its values mean anything to a shopper, as a category's number or the type "simple" do not."""
     if column.meaning == "category" and (column.is_numeric or column.share(_is_internal) == 1):
@@ -136,7 +141,7 @@ def _is_attribute(column: Column) -> bool:
         return len(column.counts) > 1 and not _holds_paths(column) and not column.share(structure_in)
     if lists_variants(column):
         return False
-    if column.meaning == "specifications":
+    if column.meaning in NAMED_VALUES:
         return column.share(structure_in) > 0.5
     return column.meaning in ATTRIBUTES and column.length <= _LONGEST_VALUE
 

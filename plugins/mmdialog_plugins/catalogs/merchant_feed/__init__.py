@@ -26,6 +26,7 @@ _AVAILABLE |= dict.fromkeys(["out of stock", "outofstock", "sold out", "disconti
 _SHOWN = dict.fromkeys(["active", "published", "visible"], True)
 _SHOWN |= dict.fromkeys(["archived", "staging", "hidden", "draft", "inactive"], False)
 _NEXT_VALUE = re.compile(r",(?! )")  # "Food, Beverages & Tobacco" is one category.
+_SOURCE_TYPE = re.compile(r'^(?:trained_algorithmic_media|default)?:"?(.*?)"?$', re.S)
 _PUNCTUATION = " -\u2013\u2014,/|:()"
 
 
@@ -45,7 +46,8 @@ class MerchantFeed(Export):
     columns = (
         *("id", "title", "description", "link", "image_link", "item_group_id", "item_group_title", *_ATTRIBUTES),
         *("price", "sale_price", "sale_price_effective_date", "currency", "availability", "status", "visibility"),
-        *("product_type", "google_product_category", "product_detail", "product_highlight"),
+        *("product_type", "google_product_category", "product_detail", "product_highlight", "variant_option"),
+        *("structured_title", "structured_description"),
     )
 
     def recognises(self, catalog: CatalogOptions) -> bool:
@@ -62,6 +64,10 @@ class MerchantFeed(Export):
         return self.read(Rows(enumerate(xml_items(catalog.path, header), 1), table, header, catalog, findings))
 
     def read(self, rows: Rows) -> Iterator[Item]:
+        for row in rows:
+            # Google asks for text that a model wrote in attributes of its own.
+            for name in ("title", "description"):
+                row[name] = row[name] or _SOURCE_TYPE.sub(r"\1", row[f"structured_{name}"])
         ids, groups = Ids(rows.table, "id"), dict[str, list[Row]]()
         for item_id, (row, *repeats) in rows.grouped_by("id").items():
             for each in [row, *(repeat for repeat in repeats if repeat != row)]:
@@ -87,13 +93,12 @@ def _product(rows: Rows, product_id: str, items: list[Row]) -> Item:
     own_paths = [category_path(unescape(each).strip()) for each in _NEXT_VALUE.split(first["product_type"])]
     google_path = category_path(re.sub(r"^\d+( - |$)", "", unescape(first["google_product_category"])))
     taxonomy, others = main_path(own_paths if first["product_type"] else [google_path])
-    details = [detail.split(":")[-2:] for detail in _NEXT_VALUE.split(first["product_detail"]) if ":" in detail]
     stated = [(name.replace("_", " "), row[name]) for name in _ATTRIBUTES for row in items]
     item = Item(
         id=product_id,
         title=title,
         taxonomy=taxonomy,
-        attributes=attributes_of([*stated, *map(tuple, details)]),
+        attributes=attributes_of([*stated, *_pairs(first["product_detail"])]),
         photo=next((row["image_link"] for row in [first, *items] if is_url(row["image_link"])), ""),
         link=first["link"],
         tags=distinct_labels([*others, *(step for step in google_path if step not in taxonomy)]),
@@ -101,6 +106,10 @@ def _product(rows: Rows, product_id: str, items: list[Row]) -> Item:
     )
     variants = [replace(offer, options=each) for offer, each in zip(offers, _options(members, title), strict=True)]
     return rows.product(item, _offer(rows, first), variants if len(items) > 1 else [])
+
+
+def _pairs(cell: str) -> list[tuple[str, ...]]:
+    return [tuple(each.split(":")[-2:]) for each in _NEXT_VALUE.split(cell) if ":" in each]
 
 
 def _shared_title(items: list[Row]) -> str:
@@ -117,7 +126,9 @@ def _shared_title(items: list[Row]) -> str:
 def _options(items: list[Row], title: str) -> list[dict[str, str]]:
     """What tells the items apart. Google has no attribute for a flavour, say, so that may be only in their titles."""
     names = [name for name in _OPTIONS if name in ("color", "size") or len({row[name] for row in items}) > 1]
-    options = [[(name.replace("_", " "), row[name]) for name in names] for row in items]
+    options = [
+        [*((name.replace("_", " "), row[name]) for name in names), *_pairs(row["variant_option"])] for row in items
+    ]
     if len(set(map(tuple, options))) < len(items):
         for pairs, row in zip(options, items, strict=True):
             rest = [word for word in unescape(row["title"]).split() if word not in title.split()]

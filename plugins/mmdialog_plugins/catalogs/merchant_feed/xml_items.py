@@ -13,7 +13,8 @@ from mmdialog_plugins.catalogs.exports.header import Header
 
 _GOOGLE = "base.google.com/ns/1.0"
 _HEAD_BYTES = 2**14
-_REPEATABLE = {"product_type": ",", "product_detail": ",", "product_highlight": " "}
+_REPEATABLE = {"product_type": ",", "product_detail": ",", "variant_option": ",", "product_highlight": " "}
+_PAIRS = {"product_detail": ("attribute_name", "attribute_value"), "variant_option": ("name", "value")}
 
 
 def is_xml_feed(file: Path) -> bool:
@@ -58,9 +59,11 @@ def _cells(item: Element, header: Header) -> dict[str, str]:
 
 
 def _text(element: Element) -> str:
-    if _name(element) == "product_detail":
+    if pair := _PAIRS.get(_name(element)):
         parts = {_name(each): (each.text or "").replace(":", " ").replace(",", ", ") for each in element}
-        return f"{parts.get('attribute_name', '')}:{parts.get('attribute_value', '')}"
+        return ":".join(parts.get(each, "") for each in pair)
+    if _name(element).startswith("structured_"):
+        element = next((each for each in element if _name(each) == "content"), element)
     if "href" in element.attrib:
         return element.attrib["href"] if element.get("rel", "alternate") == "alternate" else ""
     return " ".join(element.itertext())

@@ -16,7 +16,7 @@ from mmdialog_plugins.catalogs.cells import (
     values_in,
     without_entities,
 )
-from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, Meanings
+from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, NAMED_VALUES, Meanings
 
 _ADDRESS_KEYS = ("url", "src", "href", "link", "large", "hi_res", "image", "path")
 _AFTER_A_FILE = re.compile(f"({'|'.join(map(re.escape, sorted(PHOTO_SUFFIXES)))}) ?[,;|].*", re.I)
@@ -48,7 +48,7 @@ def attributes_in(cell: str, header: str, meanings: Meanings) -> dict[str, str]:
     """One attribute, or the public ones of a cell such as {"Colour": "Red", "Cost": 4}."""
     pairs = [(name, as_text(value)) for name, value in _named_values(structure_in(cell))]
     public = [(name, value) for name, value in pairs if meanings.of(name) in ATTRIBUTES]
-    if not public and meanings.of(header) != "specifications":
+    if not public and meanings.of(header) not in NAMED_VALUES:
         public = [(header, cell)]
     values = {normalise_label(name): distinct_labels(map(text_in, values_in(value))) for name, value in public}
     return {name: ", ".join(each) for name, each in values.items() if each}

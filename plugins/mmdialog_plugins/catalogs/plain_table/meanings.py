@@ -12,6 +12,7 @@ from mmdialog_plugins.catalogs.headers import own_headers, shipped_names
 ATTRIBUTES = frozenset({"colour", "size", "rating", "attribute"})
 PRICES = ("sale price", "selling price", "price", "retail price", "price before tax", "unit price", "list price")
 """From the one that a shopper most surely pays."""
+NAMED_VALUES = ("named values", "specifications")
 DISCOUNTS = ("discount amount", "discount percent", "discount")
 
 _FLAGS = ("withdrawn", "sold out", "in stock", "stock", "published", "perhaps status")
