@@ -729,6 +729,8 @@ def test_a_wix_export_is_read_without_its_first_two_columns(tmp_path):
     atlas, chart = read(tmp_path, header + rows)
     assert (atlas.id, atlas.amount, atlas.taxonomy, atlas.attributes) == ("A1", 15, ("books",), {})
     assert (chart.id, chart.price) == ("Map", "5")
+    with pytest.raises(UserError, match="line 2: the 'name' cell is empty"):
+        read(tmp_path, header + rows.removeprefix("Atlas"))
 
 
 def test_a_feed_gives_its_structured_texts_and_variant_options(tmp_path):

@@ -45,6 +45,8 @@ class WixExport(Export):
     ) -> Iterator[tuple[int, dict[str, str]]]:
         """Shops delete the first two columns, which mean nothing to them."""
         for number, cells in super().records(table, columns, findings):
+            if "handleid" not in cells and not cells["name"]:
+                raise table.error(number, "the 'name' cell is empty. Fill it, or remove the row.")
             yield number, {"handleid": cells.get("sku") or cells["name"], "fieldtype": "Product"} | cells
 
     def read(self, rows: Rows) -> Iterator[Item]:
