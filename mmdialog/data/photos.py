@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ PHOTO_SUFFIXES = frozenset(
 )
 MAX_PIXELS = 80_000_000
 _COPY_SIDE, _COPY_BYTES = 384, 24_000
+_JPEG_END, _METADATA_MARKER = b"\xff\xd9", re.compile(rb"\xff[\xe1-\xef\xfe]")
 _FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF"]
 
 register_heif_opener()
@@ -37,17 +39,27 @@ def open_photo(file: str | Path, size: int, stretched: bool = False) -> Image.Im
 
 
 def save_small_copy(file: str, stem: Path) -> Path:
-    """The pixels alone, with no metadata. A small PNG stays exact, and the rest become JPEGs that fit a card."""
+    """The pixels alone, with no metadata. A small PNG or bare JPEG stays exact, and the rest become JPEGs."""
     photo, encoded = _decoded(file, _COPY_SIDE), io.BytesIO()
     photo.info = {}
-    if is_exact := file.lower().endswith(".png") and os.path.getsize(file) <= _COPY_BYTES:
+    if is_png := file.lower().endswith(".png") and os.path.getsize(file) <= _COPY_BYTES:
         photo.save(encoded, "PNG")
+    elif _is_bare_jpeg(file):  # Compressing it again would shift its embedding.
+        encoded.write(Path(file).read_bytes())
     else:
         photo.thumbnail((_COPY_SIDE, _COPY_SIDE))
         photo.save(encoded, "JPEG", quality=88)
     # On a full disk, Pillow's own writing cuts a JPEG short and reports nothing.
-    (copy := stem.with_suffix(".png" if is_exact else ".jpg")).write_bytes(encoded.getvalue())
+    (copy := stem.with_suffix(".png" if is_png else ".jpg")).write_bytes(encoded.getvalue())
     return copy
+
+
+def _is_bare_jpeg(file: str) -> bool:
+    """Whether it is a whole JPEG of at most a copy's size, with no segment or tail that could hold metadata."""
+    with Image.open(file, formats=_FORMATS) as stored:
+        is_small = stored.format == "JPEG" and max(stored.size) <= _COPY_SIDE
+    content = Path(file).read_bytes() if is_small else b""
+    return content.endswith(_JPEG_END) and content.count(_JPEG_END) == 1 and not _METADATA_MARKER.search(content)
 
 
 def _decoded(file: str | Path, size: int) -> Image.Image:

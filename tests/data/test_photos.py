@@ -75,6 +75,15 @@ def test_a_runs_copy_is_upright_fit_for_a_browser_and_without_metadata(tmp_path,
     assert SECRET not in copy.read_bytes()
 
 
+@pytest.mark.parametrize(("comment", "tail"), [(b"", b""), (SECRET, b""), (b"", SECRET + b"\xff\xd9")])
+def test_a_small_jpeg_is_copied_exactly_unless_it_holds_more_than_pixels(tmp_path, comment, tail):
+    Image.new("RGB", (96, 64), "red").save(file := tmp_path / "a.jpg", comment=comment)
+    file.write_bytes(file.read_bytes() + tail)
+    copied = save_small_copy(str(file), tmp_path / "copy").read_bytes()
+    assert SECRET not in copied
+    assert (copied == file.read_bytes()) == (not comment and not tail)
+
+
 def test_real_awkward_photos_all_show_a_picture(real_data):
     files = [file for file in (real_data / "media/images").iterdir() if not file.name.startswith("LICENSE")]
     pixels = {file.name: np.asarray(open_photo(file, 64), dtype=float) for file in files}

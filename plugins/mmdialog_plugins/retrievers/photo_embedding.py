@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import interpolate, normalize
 
 from mmdialog import Index, Item, Query, Resources, UserError
-from mmdialog.data import batched, file_digest, open_photo, read_json
+from mmdialog.data import batched, file_digest, open_photo, plain_characters, read_json
 from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
 _PHOTOS_IN_A_BATCH = {"cpu": 4, "cuda": 64}
@@ -103,9 +103,8 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
     def _embed_texts(self, texts: Sequence[str]) -> Tensor:
         # SigLIP reads the last position, so it needs the padding that it was trained with.
         length = self._towers.config.text_config.max_position_embeddings
-        ids = self._tokenizer(
-            [each.lower() for each in texts], padding="max_length", truncation=True, max_length=length
-        )["input_ids"]
+        plain = list(map(plain_characters, texts))
+        ids = self._tokenizer(plain, padding="max_length", truncation=True, max_length=length)["input_ids"]
         outputs = self._towers.get_text_features(input_ids=torch.tensor(ids, device=self._towers.device))
         return normalize(outputs.pooler_output.float()).cpu()
 
