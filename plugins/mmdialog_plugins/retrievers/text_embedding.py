@@ -27,7 +27,9 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         """A name on the Hugging Face hub, or a folder. It needs safetensors weights."""
         details: NonNegativeFloat = 0.5
         """The weight of the description's vector. That of the title, category and values is 1."""
-        feedback: NonNegativeFloat = 1.0
+        wording: NonNegativeFloat = 1.5
+        """In a follow-up, the weight of the user's own messages. That of the search words is 1."""
+        feedback: NonNegativeFloat = 1.5
         """In a follow-up, the weight of a product's cosine with those last shown (Rocchio 1971)."""
         max_length: PositiveInt = 96
         """Tokens of a text that are read."""
@@ -37,7 +39,7 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         """The same before a product, such as "passage: "."""
 
     label = "Embedding texts"
-    query_options = {"feedback", "query_prefix"}
+    query_options = {"feedback", "query_prefix", "wording"}
     products_in_a_step = 4096
 
     def content(self, product: Item) -> tuple[str, ...]:
@@ -61,10 +63,12 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
     def _scores(self, index: Index, request: Request) -> Tensor:
         if not request.text:
             return self.unmatched()
+        prefix, options = self.options.query_prefix, self.options
+        vector = self.embed([prefix + request.text])[0]
+        if request.wording:
+            vector = vector + options.wording * self.embed([prefix + request.wording])[0]
         shown = normalize(index["vectors"][self.rows_of(request.follows)].float().sum(dim=0), dim=0)
-        texts = [self.options.query_prefix + each for each in (request.text, request.wording) if each]
-        words = self.embed(texts).mean(dim=0)
-        return self.cosines(index, words + self.options.feedback * shown)
+        return self.cosines(index, vector + options.feedback * shown)
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> Tensor:

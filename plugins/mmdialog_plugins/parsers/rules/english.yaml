@@ -8,10 +8,10 @@ cues:
     on, or, our, please, she, should, so, some, than, that, that's, the, their, them, then, there, there's, these, they, they're, this, those,
     to, u, ur, us, was, we, we're, were, what, what's, when, where, whether, which, who, why, will, with, would, ya, you, you'd, you're, you've, your
   filler: >
-    able, absolutely, acceptable, actually, advice, again, ah, all, almost, already, although, always, anyone, anyway, appreciate it if, around, as long as,
+    able, absolutely, acceptable, actually, advice, again, ah, all, almost, already, although, always, anyone, anyway, appreciate it if, i'd appreciate, would appreciate, around, as long as,
     ask, asking, assist, assistance, assistant, awfully, before, best, better, bit, bot, both, bought, browse, bud, buddy, bunch, can, can't, cannot,
     certain, chance, chat, chatting, check, check out, choice, choices, choose, come, comes, consider, considering, currently, dear, decent, decide, decision,
-    decisions, definitely, detailed, display, dude, each, effort, either, enough, er, erm, even, ever, everybody, everyone, everything, exactly, excellent,
+    decisions, definitely, detailed, please display, you display, feel free, dude, each, effort, either, enough, er, erm, even, ever, everybody, everyone, everything, exactly, excellent,
     fairly, feel, few, fine, folks, friend, give, given, glad, go, going, good, goods, got, guess, guys, happy, heaps, help, helped, helping, high quality, hm,
     hmm, honestly, hope, hoping, huge, i like, i love, idea, ideas, ideally, image, images, indeed, item, items, just, kind, kind of, kindly, kinds, know, let, let's,
     let me, list, little bit, loads, look, looks, lot, lots, love, madam, made, make, making, many, mate, may, maybe, mean, meant, mind, much, new, no idea, normal, not sure,
@@ -54,14 +54,14 @@ cues:
   asking: >
     show, find, need, needs, want, wants, wanted, wanna, looking, looking for, look for, search, searching, i'm after, i am after, buy, buying, purchase,
     shopping for, get, got any, sell, carry, stock any, do you stock, do you have, do u have, have you, you have, you got, you do, i'd like, would like, recommend, suggest,
-    is there, are there, interested in, give me, offer, have any, and a, and an, and some
+    is there, are there, interested in, give me, offer, have any, also need, also want, also looking for, and a, and an, and some
   # The message goes on from the last one.
   continuing: what about, how about, same, same for, and for, make it, make that
   refining: something, anything, one, ones, any, only, just, preferably, ideally, with, in, but, must, should, has to, needs to, version, make it, make that, prefer
   restarting: >
     start over, start again, new search, forget that, forget it, forget those, forget them, forget all that, scratch that, never mind, nevermind, something completely different,
-    different question, changed my mind, change of plan, reset, moving on, by the way, also need, also want, also looking for, separately, switch to
-  switching: and a, and an, and some, now, instead, next, actually, on second thought, on second thoughts
+    different question, changed my mind, change of plan, reset, moving on, by the way, separately, switch to
+  switching: also need, also want, also looking for, and a, and an, and some, now, instead, next, actually, on second thought, on second thoughts
   more: >
     more, another, other, others, else, different, next, further, alternative, alternatives, additional, change, keep going, go on, is that all, is that it, the rest,
     none of these, none of those, none of them, not these, not those

@@ -78,6 +78,9 @@ class _Dialog:
         if self.was_asked and self.request.wants_products and says_no_more:
             if message.has("affirming") and not message.has("rejecting"):
                 return replace(self.request, takes_nearest=True)
+            # With no filter to fail, the question was no offer of the nearest product, and the search is still due.
+            if not self.request.filters.fields():
+                return None
             if message.has("rejecting") and len(message.typed.split()) == 1:
                 return Request("small_talk", topics=("acknowledgement",))
         return self.asides.shop_question(message) or self.asides.small_talk(message)
@@ -129,6 +132,7 @@ class _Dialog:
             request,
             intent="more" if is_more and (pointed or not is_new) else "search",
             topics=topics,
+            wording="" if may_repeat else request.wording,
             follows=() if may_repeat else request.follows,
             may_repeat=may_repeat,
         )

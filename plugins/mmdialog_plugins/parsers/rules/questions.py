@@ -38,7 +38,7 @@ def _others(message: Message, shown: Shown) -> list[Item]:
 
 def _is_about(message: Message, is_pointed: bool, count: int) -> bool:
     refers, wants = is_pointed or message.has_pronoun, message.has("asking", "continuing")
-    if message.has("like", "same") or (message.has("more") and not message.topics):
+    if message.has("like", "same") or (message.has("more") and (not message.topics or (wants and not refers))):
         return False
     if not message.is_question:  # As in "the second one, please" and "price".
         is_bare = not (message.text or message.narrows or message.has("more", "rejecting"))

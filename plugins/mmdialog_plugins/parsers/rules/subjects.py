@@ -25,7 +25,7 @@ def changes_subject(wish: Wish, message: Message, answers_a_question: bool) -> b
         return False
     if not new:
         is_request = message.has("asking", "switching", "continuing") or not message.has("grammar")
-        describes = message.has("refining", "like") or message.has_pronoun
+        describes = message.has("refining", "like") or message.has_pronoun or message.only_describes
         if answers_a_question or describes or not is_request or len(message.words) > _LONGEST_NAME:
             return False
     if not message.head:
