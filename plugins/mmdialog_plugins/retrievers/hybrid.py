@@ -12,8 +12,8 @@ from torch import Tensor
 from mmdialog import Corpus, Index, Query, Resources, Retriever, RetrieverOptions, did_you_mean, part_of, with_prefix
 from mmdialog_plugins.retrievers.unsold import doubt
 
-_EVIDENCE = 0.5
-"""With this score from another retriever, such as half of the keywords or an id, the shop has something like it."""
+_EVIDENCE = 0.7
+"""With this score from another retriever, such as most of the keywords or an id, the shop has something like it."""
 
 
 class HybridRetriever(Retriever):
