@@ -14,9 +14,12 @@ MODULES = [file.stem for file in sorted(ROOT.glob("tests/benchmarks/*.py")) if "
 
 
 @pytest.mark.parametrize("name", MODULES)
-def test_it_runs(name, tmp_path, tiny_shop, umd_run):
+def test_it_runs(name, tmp_path, tiny_shop, umd_run, request):
+    data = request.getfixturevalue("real_data") if name.startswith("assistant") else None
     narrow = [word for each in NARROW_UMD for word in ("--set", each)]
     arguments, last_words = {
+        "assistant_quality": ([data, tmp_path, "pscon"], "assistant:"),
+        "assistant_speed": ([data, tmp_path, "search", "--products", "100", "--no-peer"], "peak memory"),
         "batching": (["umd", *tiny_shop], "by example"),
         "gpu": ([tmp_path, "mmd/umd", "--device", "cpu", "--examples", "16", *narrow], "agrees with the CPU"),
         "interfaces": ([tmp_path, "--tiny", "--large", "300"], "catalog index"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from mmdialog.assistant.selecting import Found, SearchResult, select
+from mmdialog.assistant.selecting import Found, SearchResult, Selection
 from mmdialog.assistant.steps import Index, Retriever, part_of, with_prefix
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.errors import UserError
@@ -59,9 +59,8 @@ class CatalogSearch:
         for query, scores in self._catalog_scores([each for each in queries if each.request.wants_products]):
             rows = (self.catalog.row_of(each) for turn in query.example.turns for each in turn.items)
             shown = [row for row in rows if row is not None]
-            results[query.row] = select(
-                scores.float().numpy(), query.request, shown, facets, count, self.retriever.spreads_variants
-            )
+            selection = Selection(scores.float().numpy(), query.request, facets)
+            results[query.row] = selection.result(shown, count, self.retriever.spreads_variants)
         return [results.get(query.row, SearchResult()) for query in queries]
 
     def rank(self, queries: Sequence[Query], among: Sequence[Sequence[str]]) -> list[Found]:

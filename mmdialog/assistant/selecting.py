@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +14,15 @@ from mmdialog.core.dialog import Item
 from mmdialog.core.request import CATEGORY, PRICE, Filters, Request
 from mmdialog.data.words import word_keys
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
 """(products,), with -inf for no match."""
 Found = list[tuple[Item, float]]
 """Products with their scores, best first."""
 _CLOSE = 0.2
 """A product matches well if its score is within this share of the best."""
 _RELEVANT = 0.5
+"""Under filters that name no category, a product needs this share of the best score in the whole catalog."""
 _CANDIDATES, _MOST_READ = 200, 1000
-_DENIAL = r"\b(?:no|not|non|without) (?:\w+ )?"
 
 
 @dataclass(frozen=True)
@@ -41,78 +42,89 @@ class SearchResult:
     """The fields in which it fails them."""
 
 
-def select(
-    scores: Scores, request: Request, shown: list[int], facets: Facets, count: int, spreads_variants: bool
-) -> SearchResult:
-    needed = [*request.filters.fields(), *([PRICE] if request.order != "relevance" else [])]
-    set_aside = tuple(name for name in dict.fromkeys(needed) if name not in facets.fields)
-    filters, order = request.filters.without(set_aside), "relevance" if PRICE in set_aside else request.order
-    if scores.max() == -np.inf:
-        return SearchResult(set_aside=set_aside)
-    all_match = request.filters_suffice and not {*set_aside} & {CATEGORY, *request.filters.wanted}
-    if all_match:
-        scores = np.where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))
-    elif filters != Filters() and not filters.categories and (best := scores.max()) > 0:
-        # Or a price that no drill has would bring up whatever is cheap.
-        scores = np.where(scores >= _RELEVANT * best, scores, np.float32(-np.inf))
+class Selection:
+    """One request's choice among the scored products."""
 
-    if filters.unwanted_words:
-        scores = _without_words(scores, filters, facets)
+    def __init__(self, scores: Scores, request: Request, facets: Facets) -> None:
+        self._request, self._facets = request, facets
+        needed = [*request.filters.fields(), *([PRICE] if request.order != "relevance" else [])]
+        self._set_aside = tuple(name for name in dict.fromkeys(needed) if name not in facets.fields)
+        self._filters = request.filters.without(self._set_aside)
+        self._order = "relevance" if PRICE in self._set_aside else request.order
+        self._all_match = request.filters_suffice and not {*self._set_aside} & {CATEGORY, *request.filters.wanted}
+        if self._all_match and scores.max() > -np.inf:
+            scores = _where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))
+        elif self._filters != Filters() and not self._filters.categories and (best := scores.max()) > 0:
+            # Or a price that no drill has would bring up whatever is cheap.
+            scores = _where(scores >= _RELEVANT * best, scores)
+        self._scores = scores
 
-    def passing(some: Filters) -> Scores:
-        return scores if some == Filters() else np.where(facets.allowed(some), scores, np.float32(-np.inf))
+    def result(self, shown: list[int], count: int, spreads_variants: bool) -> SearchResult:
+        """`shown` are the rows that the dialog has shown."""
+        scores = self._passing(self._filters)
+        is_good, merits = self._matches_well(scores), scores
+        if self._order != "relevance":
+            amounts = self._facets.lowest_amounts(self._filters)
+            merits = _where(is_good, _last_if_nan(-amounts if self._order == "cheapest" else amounts))
+        depth = max(count, _CANDIDATES) + len(shown)
+        excluded = set() if self._request.may_repeat else set(shown)
+        fresh: Iterable[int] = (row for row in self._ranked(merits, depth) if row not in excluded)
+        if spreads_variants:
+            fresh = _variants_last(fresh, excluded, self._facets, drop=self._order != "relevance")
+        rows = list(islice(fresh, count))
+        if all_shown := not rows:
+            if not (seen := list(self._ranked(merits, depth))):
+                return self._nearest()
+            # For "more like that", those seen before are still the answer.
+            asked_about = set(map(self._facets.catalog.row_of, self._request.points_at))
+            rows = [row for row in seen if asked_about and row not in asked_about][:count]
+        found = list(zip(self._facets.as_offered(rows, self._filters), scores[rows].tolist(), strict=True))
+        good_rows = np.flatnonzero(is_good)
+        sample = good_rows[:: len(good_rows) // _CANDIDATES + 1]
+        return SearchResult(found, tuple(sample.tolist()), self._set_aside, all_shown)
 
-    def good(own: Scores) -> NDArray[np.bool_]:
-        best = float(own.max())
-        return (own > -np.inf) & (all_match | (own >= best - _CLOSE * abs(best)))
+    def _nearest(self) -> SearchResult:
+        target = self._filters.min_price if self._filters.max_price is None else self._filters.max_price
+        for unmet in _relaxations(self._filters):
+            scores = merits = self._passing(relaxed := self._filters.without(unmet))
+            if PRICE in unmet and target is not None:
+                distances = np.abs(self._facets.lowest_amounts(relaxed) - target)
+                merits = _where(self._matches_well(scores), _last_if_nan(-distances))
+            for row in self._ranked(merits, 1):
+                [nearest] = self._facets.as_offered([row], relaxed)
+                found = [(nearest, float(scores[row]))] if self._request.takes_nearest else []
+                return SearchResult(found, set_aside=self._set_aside, nearest=nearest, unmet=unmet)
+        return SearchResult(set_aside=self._set_aside)
 
-    kept = passing(filters)
-    if kept.max() == -np.inf:
-        relaxed = ((fields, passing(filters.without(fields))) for fields in _relaxations(filters))
-        unmet, kept = next(((fields, own) for fields, own in relaxed if own.max() > -np.inf), ((), kept))
-        if not unmet:
-            return SearchResult(set_aside=set_aside)
-        if PRICE in unmet:
-            order = "dearest" if filters.max_price is None else "cheapest"
-        amounts, asked, filters = facets.lowest_amounts(filters.without(unmet)), filters, filters.without(unmet)
-        target = asked.min_price if asked.max_price is None else asked.max_price
-        merit = -np.abs(amounts - target) if PRICE in unmet and target is not None else kept
-        rows = _best_rows(np.where(good(kept), np.nan_to_num(merit, nan=-1e30), -np.inf), 1)
-        [nearest] = facets.as_offered(rows, filters)
-        if not request.takes_nearest:
-            return SearchResult(set_aside=set_aside, nearest=nearest, unmet=unmet)
-        return SearchResult([(nearest, float(kept[rows[0]]))], (), set_aside, False, nearest, unmet)
+    def _passing(self, filters: Filters) -> Scores:
+        return self._scores if filters == Filters() else _where(self._facets.allowed(filters), self._scores)
 
-    is_good, depth = good(kept), max(count, _CANDIDATES) + len(shown)
-    ranked = _best_rows(kept, depth)
-    good_rows = np.flatnonzero(is_good)
-    sample = tuple(good_rows[:: len(good_rows) // _CANDIDATES + 1].tolist())
-    if order != "relevance":
-        amounts = facets.lowest_amounts(filters) * (-1 if order == "cheapest" else 1)
-        ranked = _best_rows(np.where(is_good, np.nan_to_num(amounts, nan=-1e30), -np.inf), depth)
-    excluded = set() if request.may_repeat else set(shown)
-    fresh: Iterable[int] = (row for row in ranked if row not in excluded)
-    if spreads_variants:
-        fresh = _variants_last(fresh, excluded, facets, drop=order != "relevance")
-    rows = list(islice(fresh, count))
-    if all_shown := not rows:  # For "more like that", those seen before are still the answer.
-        asked_about = set(map(facets.catalog.row_of, request.points_at))
-        rows = [row for row in ranked if asked_about and row not in asked_about][:count]
-    found = list(zip(facets.as_offered(rows, filters), kept[rows].tolist(), strict=True))
-    return SearchResult(found, sample, set_aside, all_shown)
+    def _matches_well(self, scores: Scores) -> NDArray[np.bool_]:
+        best = float(scores.max())
+        return (scores > -np.inf) & (self._all_match | (scores >= best - _CLOSE * abs(best)))
+
+    def _ranked(self, merits: Scores, depth: int) -> Iterable[int]:
+        """Unwanted words are looked for in the best products alone, as that takes reading them."""
+        if not (phrases := self._filters.unwanted_words):
+            return _best_rows(merits, depth)
+        rows = _best_rows(merits, max(depth, _MOST_READ))
+        return (row for row in rows if not _mentions(self._facets.catalog.at(row), phrases))
 
 
-def _without_words(scores: Scores, filters: Filters, facets: Facets) -> Scores:
-    """Only the best products are read, so the rest cannot be vouched for and are left out."""
-    phrases = "|".join(re.escape(" ".join(word_keys(each))) for each in filters.unwanted_words)
-    pattern, kept = re.compile(rf"({_DENIAL})?\b(?:{phrases})(?:e?d)?\b( free)?"), np.full_like(scores, -np.inf)
-    allowed = np.where(facets.allowed(filters), scores, -np.inf)
-    for row in {*_best_rows(allowed, _MOST_READ), *_best_rows(scores, _CANDIDATES)}:
-        product = facets.catalog.at(row)
-        texts = [product.title, *product.attributes.values(), *product.tags, *product.details.split(". ")]
-        if all(any(match.groups()) for text in texts for match in pattern.finditer(" ".join(word_keys(text)))):
-            kept[row] = scores[row]
-    return kept
+def _where(mask: NDArray[np.bool_], scores: Scores, otherwise: float = -np.inf) -> Scores:
+    return np.where(mask, scores, otherwise)
+
+
+def _last_if_nan(merits: Scores) -> Scores:
+    return _where(~np.isnan(merits), merits, float(np.finfo(merits.dtype).min))
+
+
+def _mentions(product: Item, phrases: Iterable[str]) -> bool:
+    """A "hooded" jacket mentions a hood. One "with no hood", or a "sugar free" drink, denies the word."""
+    choices = "|".join(re.escape(" ".join(word_keys(each))) for each in phrases)
+    pattern = re.compile(rf"(\b(?:no|not|non|without) (?:\w+ )?)?\b(?:{choices})(?:e?d)?\b( free)?")
+    texts = [product.title, *product.attributes.values(), *product.tags, *product.details.split(". ")]
+    return any(not any(match.groups()) for text in texts for match in pattern.finditer(" ".join(word_keys(text))))
 
 
 def _relaxations(filters: Filters) -> Iterator[tuple[str, ...]]:
@@ -145,7 +157,7 @@ def _family(product: Item) -> tuple[tuple[str, ...], ...]:
     return product.taxonomy, tuple(key for key in word_keys(product.title) if key not in values)
 
 
-def _best_rows(scores: NDArray[np.floating], count: int) -> list[int]:
+def _best_rows(scores: Scores, count: int) -> list[int]:
     """Ties go by the catalog's order, so a longer list starts with the shorter one."""
     rows = np.flatnonzero(scores > -np.inf)
     if len(rows) > count:

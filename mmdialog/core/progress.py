@@ -21,7 +21,10 @@ def progress(label: str, total: int | None, done: int = 0) -> Iterator[Callable[
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     # Of a job's processes, only the first draws.
     drawn = console.is_terminal and os.environ.get("RANK", "0") == "0"
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not drawn)
+    # With rich's default period, steps that are half a minute apart show no time left.
+    bar = Progress(
+        *columns, speed_estimate_period=600, console=console, transient=True, redirect_stdout=False, disable=not drawn
+    )
     task_id = bar.add_task(label, total=total, completed=done)
     task, last_line = bar.tasks[0], time.monotonic()
 

@@ -53,6 +53,11 @@ def test_a_product_is_found_however_it_is_typed(assistant, talk, typed, first):
     assert talk(assistant, typed).items[0].id == first
 
 
+def test_an_id_does_not_lift_the_rest_of_the_message(assistant, talk):
+    assert talk(assistant, "QX-4 under $5").request.filters.max_price == 4.99
+    assert "QX-4" not in [each.id for each in talk(assistant, "lantern", "not QX-4").items]
+
+
 def test_a_title_counts_for_more_than_a_description(assistant, talk):
     assert [each.id for each in talk(assistant, "oak shelf").items] == ["QX-7", "QX-8", "1000"]
 

@@ -63,7 +63,7 @@ def shown(reply):
         (["a coat without trim"], {"1": "$30", "2": "$40"}),
         (["coats that don't need a hand wash"], {"2": "$40", "3": "$35"}),
         (["a coat, black makes me look ill"], {"1": "$30"}),
-        (["coats", "tamsin"], {"1": "$30", "2": "$40", "3": "$35"}),
+        (["coats", "tamsin"], {"1": "$30"}),
         (["mugs", "and a hanger for it?"], {"8": "$2"}),
         (["mugs", "the first one in white"], {"5": "$9"}),
     ],
@@ -118,7 +118,7 @@ def test_a_field_that_the_catalog_lacks_is_set_aside_and_said(titles_only, talk)
 
 
 def test_the_colours_of_one_product_wait_for_other_products(assistant, talk):
-    assert list(shown(talk(assistant, "harbour mug"))) == ["4", "6", "5"]
+    assert list(shown(talk(assistant, "mugs"))) == ["4", "6", "5"]
 
 
 @pytest.mark.parametrize(

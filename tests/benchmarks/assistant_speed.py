@@ -103,6 +103,7 @@ def search(inputs, products, peer):
     if peer:
         import lancedb
         import pyarrow as pa
+        from lancedb.index import FTS, IvfPq
         from sentence_transformers import SentenceTransformer
 
         model, vectors = SentenceTransformer(MINILM), assistant.search.index()["meaning/vectors"].float().numpy()
@@ -111,13 +112,13 @@ def search(inputs, products, peer):
             "vector": pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1]),
         }
         stored = lancedb.connect(folder / "lance").create_table(str(products), pa.table(columns), mode="overwrite")
-        stored.create_fts_index("title")
+        stored.create_index("title", config=FTS())
 
         def hybrid(text):
             return stored.search(query_type="hybrid").vector(model.encode(text)).text(text).limit(5).to_arrow()
 
         latencies("LanceDB", hybrid, queries)
-        stored.create_index(metric="l2")
+        stored.create_index("vector", config=IvfPq())
         latencies("LanceDB with an approximate index", hybrid, queries)
 
 

@@ -1,6 +1,7 @@
 """Reads one message, with no knowledge of the dialog."""
 
 import re
+from dataclasses import replace
 
 from text_to_num import alpha2digit
 
@@ -27,18 +28,16 @@ class MessageReader:
         before, digit = "|".join(language.before_a_place), r"[1-9](?=\W*$|,| and | or | vs| with | to )"
         self._places = re.compile(rf"(?:\b(?:{before}) |^(?=[1-5](?:\W*$| vs))){digit}(?:(?:,| \w+) {digit})*")
         self._prices, self._doubts = PriceReader(language), Doubts(resources)
-        self._measures, self._alternatives = (
-            MeasureReader(resources.facets, language, self.vocabulary),
-            language.alternatives,
-        )
+        self._measures = MeasureReader(resources.facets, language, self.vocabulary)
+        self._alternatives = language.alternatives
         self._segmenter = Segmenter(resources.words, language, self.vocabulary)
 
     def read(self, typed: str) -> Message:
         if product_id := self._id_in(typed):
-            topics = self.read(typed.replace(product_id, "")).topics
-            return Message(
-                typed, {"restarting", "question"}, topics=topics, words=[*word_keys(product_id)], text=product_id
-            )
+            others = self.read(typed.replace(product_id, ""))
+            if not others.has("rejecting"):
+                words = list(word_keys(product_id))
+                return replace(others, cues=others.cues | {"restarting"}, words=words, text=product_id, places=[])
         text = plain_characters(typed)
         for sign, word in self._signs.items():
             text = re.sub(rf"(?<!\w){re.escape(sign)}(?![a-z]|\d\d)", f" {word} ", text)
@@ -53,7 +52,8 @@ class MessageReader:
         pieces = _without_gratitude(pieces)
         _take_indifference(pieces, message)
         self._take_negated(pieces, message, text)
-        self._take_wanted(pieces, message, text)
+        _take_wanted(pieces, message, text)
+        self._take_text(pieces, message, text)
         message.wanted += [(each, "") for each in measures]
         _take_cues(pieces, message, text)
         if message.has("yes_or_no") and message.topics:  # Each word of "is the Pro Max in stock?" names the product.
@@ -88,40 +88,49 @@ class MessageReader:
             for each in [*negated, *pieces[at + (not values and not words) : last + 1]]:
                 each.silence()
 
-    def _take_wanted(self, pieces: list[Piece], message: Message, text: str) -> None:
-        searched = []
-        for at, piece in enumerate(pieces):
-            before, after = beside(pieces, at, -1), beside(pieces, at, 1)
-            if piece.mention and not piece.is_weak:
-                message.wanted.append((piece.mention, text[piece.start : piece.end]))
-                if before.keys in (("the",), ("that",)) and after.keys == ("one",):
-                    message.singled_out.append(piece.mention)
-            elif not piece.cues:
-                message.words += piece.keys
-                follows_one = before.is_word and before.keys[-1] in message.descriptive
-                opening = beside(pieces, at, -2) if before.keys in (("a",), ("an",), ("my",)) else before
-                is_introduced = opening.has("describing_next") and (opening is before or opening.has("preposition"))
-                if is_introduced or after.has("any_thing") or follows_one:
-                    message.descriptive.update(piece.keys)
-            if not piece.cues and (piece.is_noun or piece.is_weak):
-                searched.append(at)
-        message.only_describes = bool(message.words) and message.descriptive.issuperset(message.words)
-        if not any(each.has("grammar") and each.keys != ("please",) for each in pieces):
-            message.descriptive.update(message.words)
+    def _take_text(self, pieces: list[Piece], message: Message, text: str) -> None:
+        searched = [at for at, each in enumerate(pieces) if not each.cues and (each.is_noun or each.is_weak)]
         message.text = _as_typed(pieces, searched, text)
-        for mention, typed in message.wanted:  # "Trousers" are searched for as the catalog's "pants".
-            if mention.kind == CATEGORY and self._words.unknown(spellings(typed)):
-                message.text = message.text.replace(typed, mention.name)
-        for piece in (
-            pieces[at] for at in searched if pieces[at].is_word and not self._words.knows(pieces[at].keys[0])
-        ):
-            if others := [
-                each for each in self._alternatives.get(piece.keys, ()) if len(self._words.titled(word_keys(each)))
-            ]:
-                message.text = message.text.replace(text[piece.start : piece.end], " ".join(others))
+        for piece in (pieces[at] for at in searched):
+            typed = text[piece.start : piece.end]
+            if self._words.unknown(spellings(typed)):
+                message.text = message.text.replace(typed, self._in_the_catalogs_words(piece) or typed)
         first_phrase = [pieces[at].keys[-1] for count, at in enumerate(searched) if at - count == searched[0]]
         nouns = (key for key in reversed(first_phrase) if key.isalpha() and len(key) > 2)
         message.head = next((key for key in nouns if len(self._words.titled([key]))), "")
+
+    def _in_the_catalogs_words(self, piece: Piece) -> str:
+        """Its "pants" for "trousers", or its "cap" and "beanie" for "hat"."""
+        if piece.mention:
+            return piece.mention.name
+        return " ".join(
+            each for each in self._alternatives.get(piece.keys, ()) if len(self._words.titled(word_keys(each)))
+        )
+
+
+def _take_wanted(pieces: list[Piece], message: Message, text: str) -> None:
+    for at, piece in enumerate(pieces):
+        if piece.mention and not piece.is_weak:
+            message.wanted.append((piece.mention, text[piece.start : piece.end]))
+            if beside(pieces, at, -1).keys in (("the",), ("that",)) and beside(pieces, at, 1).keys == ("one",):
+                message.singled_out.append(piece.mention)
+        elif not piece.cues:
+            message.words += piece.keys
+            message.descriptive.update(piece.keys if _describes(pieces, at, message.descriptive) else ())
+    message.only_describes = bool(message.words) and message.descriptive.issuperset(message.words)
+    # Where no sentence stands round them, none of the words is mere talk.
+    if not any(each.has("grammar") and each.keys != ("please",) for each in pieces):
+        message.descriptive.update(message.words)
+
+
+def _describes(pieces: list[Piece], at: int, descriptive: set[str]) -> bool:
+    """As in "something warm", "with a zip" and "a waterproof one"."""
+    before = beside(pieces, at, -1)
+    if before.keys in (("a",), ("an",), ("my",)):
+        is_introduced = beside(pieces, at, -2).cues >= {"describing_next", "preposition"}
+    else:
+        is_introduced = before.has("describing_next") or (before.is_word and before.keys[-1] in descriptive)
+    return is_introduced or beside(pieces, at, 1).has("any_thing")
 
 
 def _without_gratitude(pieces: list[Piece]) -> list[Piece]:

@@ -8,7 +8,7 @@ from typing import Literal
 from mmdialog import Item, Query, Writer
 from mmdialog.data import search_terms
 from mmdialog_plugins.writers.facts.answers import answer
-from mmdialog_plugins.writers.facts.narrowing import Question, narrowing_question
+from mmdialog_plugins.writers.facts.narrowing import narrowing_question
 from mmdialog_plugins.writers.facts.results import nothing_found, presented
 
 _SMALL_TALK = {
@@ -48,7 +48,7 @@ class FactsWriter(Writer):
     def suggest(self, query: Query, found: Sequence[Item]) -> list[str]:
         if not found:
             return ["Yes, show me"] if query.result.nearest else []
-        if question := self._question(query):
+        if question := narrowing_question(query, self.resources):
             return question.answers
         has_more = len(query.result.good_rows) > len(found)
         offers = {
@@ -65,23 +65,12 @@ class FactsWriter(Writer):
         if request.intent == "shop_question":
             return " ".join(filter(None, map(resources.faq.get, request.topics)))
         if request.intent == "product_question":
-            return (
-                answer(request, [*map(query.example.product, request.points_at)], resources)
-                if request.points_at
-                else _WHICH
-            )
+            products = list(map(query.example.product, request.points_at))
+            return answer(request, products, resources) if products else _WHICH
         if not found:
             return nothing_found(query, resources)
-        question = self._question(query)
+        question = narrowing_question(query, self.resources)
         return presented(query, found, resources) + (f" {question.text}" if question else "")
-
-    def _question(self, query: Query) -> Question | None:
-        """It is worked out once, for both the text and the suggestions."""
-        if query is not self._asked[0]:
-            self._asked = query, narrowing_question(query, self.resources)
-        return self._asked[1]
-
-    _asked: tuple[Query | None, Question | None] = None, None
 
     def _invents(self, text: str, query: Query) -> bool:
         shown = (query.example.product(each) for turn in query.example.turns for each in turn.items)
