@@ -64,6 +64,8 @@ def shown(reply):
         (["coats that don't need a hand wash"], {"2": "$40", "3": "$35"}),
         (["a coat, black makes me look ill"], {"1": "$30"}),
         (["coats", "tamsin"], {"1": "$30"}),
+        (["coats", "I'll take the first. What goes with it under $5?"], {"7": "$4", "8": "$2"}),
+        (["coats", "a mug whose price is under $10"], {"4": "$9", "5": "$9"}),
         (["mugs", "and a hanger for it?"], {"8": "$2"}),
         (["mugs", "the first one in white"], {"5": "$9"}),
     ],

@@ -4,7 +4,8 @@
     python -m tests.benchmarks.assistant_speed DATA FOLDER search --products 10000 [--no-peer]
 
 The peers need `pip install sentence-transformers lancedb`. Larger catalogs are generated: each title joins the
-first half of one real title to the second half of another, and gets a price and a colour.
+first half of one real title to the second half of another, and gets a price and a colour. Past 200,000 products
+the titles repeat, which spares embedding them; each product still has a vector of its own to be searched.
 """
 
 import csv
@@ -14,6 +15,7 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -22,7 +24,8 @@ import click
 import mmdialog
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-COLOURS = ["red", "green", "blue", "black", "white", "grey"]
+COLOURS = ["red", "green", "blue", "black", "white"]
+DISTINCT_TITLES = 200_000
 
 
 def timed(work, *arguments):
@@ -50,7 +53,7 @@ def run_over(table):
 def write_table(file, titles):
     rng = Random(0)
     with file.open("w", newline="", encoding="utf-8") as table:
-        rows = ([n, title, rng.choice(COLOURS), f"${rng.randrange(2, 500)}"] for n, title in enumerate(titles))
+        rows = ([n, title, COLOURS[n % len(COLOURS)], f"${rng.randrange(2, 500)}"] for n, title in enumerate(titles))
         csv.writer(table).writerows([["id", "title", "colour", "price"], *rows])
     return file
 
@@ -90,8 +93,9 @@ def search(inputs, products, peer):
     """From a query's text to its five products. Ours also parses the query and writes the reply."""
     (folder, real, queries), rng, table = inputs, Random(0), inputs[0] / f"{products}.csv"
     if not table.exists():
-        pairs = ([each.split() for each in rng.sample(real, 2)] for _ in range(products))
-        write_table(table, (" ".join(one[: len(one) // 2] + other[len(other) // 2 :]) for one, other in pairs))
+        pairs = ([each.split() for each in rng.sample(real, 2)] for _ in range(min(products, DISTINCT_TITLES)))
+        titles = [" ".join(one[: len(one) // 2] + other[len(other) // 2 :]) for one, other in pairs]
+        write_table(table, islice(cycle(titles), products))
     assistant = mmdialog.load(run_over(table))
 
     def reply(text):

@@ -39,15 +39,21 @@ def command(label, *words, given=None):
     return done.stdout
 
 
+def colour_and_kind(row):
+    return COLOURS[row // len(KINDS) % len(COLOURS)], KINDS[row % len(KINDS)]
+
+
 def request():
-    return {"turns": [{"speaker": "user", "text": f"I need a {rng.choice(COLOURS)} {rng.choice(KINDS)}"}]}
+    """For something that even the smallest table has."""
+    colour, kind = colour_and_kind(rng.randrange(200))
+    return {"turns": [{"speaker": "user", "text": f"I need a {colour} {kind}"}]}
 
 
 def write_table(file, products):
     with file.open("w", encoding="utf-8") as table:
         table.write("id,title,category,colour,price\n")
         for row in range(products):
-            kind, colour = rng.choice(KINDS), rng.choice(COLOURS)
+            colour, kind = colour_and_kind(row)
             table.write(f"p{row},{rng.choice(BRANDS)} {colour} {kind} {row % 977},{kind},{colour},{row % 90 + 9}\n")
     return file
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from pydantic import NonNegativeFloat
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import interpolate, normalize
 
 from mmdialog import Index, Item, Query, Resources, UserError
 from mmdialog.data import batched, file_digest, open_photo, plain_characters, read_json
@@ -17,6 +17,7 @@ from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
 _PHOTOS_IN_A_BATCH = {"cpu": 4, "cuda": 64}
 _RECENT = 256
+_MARGIN, _WEIGHT_OF_THE_MIDDLE = 0.15, 0.5
 
 
 class PhotoEmbeddingRetriever(EmbeddingRetriever):
@@ -76,9 +77,14 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
         return self.cosines(index, torch.cat([looks + words, self.options.captions * looks]))
 
     def _photo_vector(self, file: str) -> Tensor:
+        """A shopper's photo is seldom framed as the shop's is, so its middle counts again."""
         if (digest := file_digest(file)) not in self._recent_photos:
+            pixels = self._pixels([file])
+            margin = round(_MARGIN * pixels.shape[-1])
+            middle = interpolate(pixels[..., margin:-margin, margin:-margin], pixels.shape[-2:], mode="bicubic")
+            whole, part = self._embed_pixels(torch.cat([pixels, middle]))
             self._recent_photos = dict(list(self._recent_photos.items())[-_RECENT:])
-            self._recent_photos[digest] = self._embed_pixels(self._pixels([file]))[0]
+            self._recent_photos[digest] = normalize(whole + _WEIGHT_OF_THE_MIDDLE * part, dim=0)
         return self._recent_photos[digest]
 
     def _pixels(self, files: Sequence[str]) -> Tensor:

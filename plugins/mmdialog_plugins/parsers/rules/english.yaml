@@ -6,7 +6,7 @@ cues:
     a, about, also, am, an, and, any, are, as, at, be, because, been, being, but, by, could, did, do, does, doing, don't, for, from, had, has,
     have, having, he, her, here, his, how, i, i'd, i'll, i'm, i've, if, in, into, is, isn't, it, it's, its, me, might, must, my, nor, not, of,
     on, or, our, please, she, should, so, some, than, that, that's, the, their, them, then, there, there's, these, they, they're, this, those,
-    to, u, ur, us, was, we, we're, were, what, what's, when, where, whether, which, who, why, will, with, would, ya, you, you'd, you're, you've, your
+    to, u, ur, us, was, we, we're, were, what, what's, when, where, whether, which, who, whose, why, will, with, would, ya, you, you'd, you're, you've, your
   filler: >
     able, absolutely, acceptable, actually, advice, again, ah, all, almost, already, although, always, anyone, anyway, appreciate it if, i'd appreciate, would appreciate, around, as long as,
     ask, asking, assist, assistance, assistant, awfully, before, best, better, bit, bot, both, bought, browse, bud, buddy, bunch, can, can't, cannot,
@@ -68,6 +68,7 @@ cues:
   rejecting: >
     no, nope, nah, not, don't, none, neither, hate, dislike, don't like, do not like, don't really like, not keen on, not fond of, not a fan of, isn't, aren't, ugly
   like: like, similar, similar to, alike, comparable, resembles, resembling, along the lines of, same style, same kind, same sort, same type, same thing
+  pairing: goes with, go with, goes well with, go well with, get with, wear with, pair with, pairs with, combine with, would complete, would complement
   same: same, matching, match, matches
   cheapest: >
     cheapest, cheap, least expensive, lowest price, lowest priced, lowest cost, low price, low priced, low cost, most affordable, affordable, inexpensive,
@@ -132,7 +133,7 @@ bare_small_talk:
     no worries, lol, haha, yes, yeah, yea, yep, fair enough, just looking, just browsing
 signs: {👋: hello, 🙏: thanks, 👍: ok, 👌: ok, 🙂: ok, 😊: ok, ❤: ok, "#": "number ", w/o: without}
 places:
-  1: first, 1st, number one, number 1, no 1, option 1, item 1, top one, former
+  1: first, 1st, number one, number 1, no 1, option 1, item 1, top one, former, on the left
   2: second, 2nd, number two, number 2, no 2, option 2, item 2
   3: third, 3rd, number three, number 3, no 3, option 3, item 3
   4: fourth, 4th, number four, number 4, no 4, option 4, item 4
@@ -142,7 +143,7 @@ places:
   8: eighth, 8th, number 8
   9: ninth, 9th, number 9
   10: tenth, 10th, number 10
-  last: last, final, bottom one, latter
+  last: last, final, bottom one, latter, on the right
   last but one: second to last, second last, next to last, last but one, penultimate
   middle: middle
   first two: first two, first 2, top two, top 2, 1 and 2

@@ -13,6 +13,7 @@ from mmdialog_plugins.parsers.rules.prices import PriceLimits
 from mmdialog_plugins.parsers.rules.questions import asked_about, fields_asked, fields_asked_in_passing
 from mmdialog_plugins.parsers.rules.reading import MessageReader
 from mmdialog_plugins.parsers.rules.subjects import changes_subject, wish_after_change
+from mmdialog_plugins.parsers.rules.vocabulary import Mention
 from mmdialog_plugins.parsers.rules.wishes import Wish
 
 _TURNS_READ, _CHARACTERS_READ = 80, 1000
@@ -70,7 +71,7 @@ class _Dialog:
         aside = None if photos or attached else self._aside(message)
         if not aside:
             pointed, message = (attached, message) if attached else self.shown.pointed_at(message)
-            aside = None if photos else self._question(message, pointed)
+            aside = None if photos else self._companions(message, pointed) or self._question(message, pointed)
         self.request, self.was_asked = aside or self._search(message, photos, pointed), False
 
     def _aside(self, message: Message) -> Request | None:
@@ -84,6 +85,16 @@ class _Dialog:
             if message.has("rejecting") and len(message.typed.split()) == 1:
                 return Request("small_talk", topics=("acknowledgement",))
         return self.asides.shop_question(message) or self.asides.small_talk(message)
+
+    def _companions(self, message: Message, pointed: list[Item]) -> Request | None:
+        """In "what goes with the first?", another kind of product is wanted, and the message does not say which."""
+        if not message.has("pairing") or message.text or not (products := pointed or self.shown.in_focus):
+            return None
+        self.wish = Wish(self.wish.resources, self.wish.vocabulary)
+        steps = dict.fromkeys(step for each in products for step in each.taxonomy[-1:])
+        self.wish.unwanted = [Mention(CATEGORY, step, categories=(step,)) for step in steps]
+        self.wish.take(message)
+        return self.wish.request()
 
     def _question(self, message: Message, pointed: list[Item]) -> Request | None:
         if message.places and self.shown.last and not (pointed or message.text):  # "The fifth", of three.

@@ -40,6 +40,8 @@ def _is_about(message: Message, is_pointed: bool, count: int) -> bool:
     refers, wants = is_pointed or message.has_pronoun, message.has("asking", "continuing")
     if message.has("like", "same") or (message.has("more") and (not message.topics or (wants and not refers))):
         return False
+    if wants and message.topics and message.has("preposition") and not message.is_question:
+        return False  # As in "I'd like one with the colour of the second".
     if not message.is_question:  # As in "the second one, please" and "price".
         is_bare = not (message.text or message.narrows or message.has("more", "rejecting"))
         return is_bare and (is_pointed or (bool(message.topics) and not wants))

@@ -42,7 +42,7 @@ class Wish:
     flags: set[str] = field(default_factory=set)
 
     def __bool__(self) -> bool:
-        return bool(self.texts or self.photos or self.wanted)
+        return bool(self.texts or self.photos or self.wanted or self.unwanted)
 
     def take(self, message: Message, compared: Sequence[Item] = ()) -> None:
         """`compared` are the products that "cheaper" refers to."""
@@ -163,7 +163,9 @@ class Wish:
             is_added = message.has("adding") and len(stated) == 1 and kind != CATEGORY
             self.wanted[kind] = [*(self.wanted.get(kind, []) if is_added else []), *stated]
         allowed = [*message.tolerated, *(mention for mention, _ in message.wanted)]
-        self.unwanted = [each for each in self.unwanted if each not in allowed] + message.unwanted
+        steps = {step for each in allowed for step in each.categories}
+        self.unwanted = [each for each in self.unwanted if each not in allowed and steps.isdisjoint(each.categories)]
+        self.unwanted += message.unwanted
         self.wanted = {
             kind: own
             for kind, pairs in self.wanted.items()
