@@ -53,9 +53,10 @@ from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
 from mmdialog.data.catalog_formats import CatalogFormat
 from mmdialog.data.store import Store
-from mmdialog.experiments.evaluating import Outcome, evaluate
+from mmdialog.experiments.evaluating import evaluate
 from mmdialog.experiments.indexing import swap_catalog
 from mmdialog.experiments.job import build
+from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.running import run
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel

@@ -9,7 +9,7 @@ from mmdialog.core.printing import printable
 
 if TYPE_CHECKING:
     from mmdialog.core.registry import Registry
-    from mmdialog.experiments.evaluating import Outcome
+    from mmdialog.experiments.outcome import Outcome
 
 _PLUGIN_FILES = "mmdialog.plugin_files"
 overrides_argument = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")

@@ -1,14 +1,12 @@
 """Tests a trained model, and writes its predictions, scores and report."""
 
-import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import copy
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from mmdialog.assistant.assistant import Assistant, TestReply
 from mmdialog.assistant.loading import open_assistant, saved_recipe
@@ -27,6 +25,7 @@ from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.experiments.controls import shuffled
 from mmdialog.experiments.cuts import count_cuts_in_store
 from mmdialog.experiments.job import Job, prepare_job
+from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.reporting import write_report
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.reports.cases import Case
@@ -37,21 +36,8 @@ from mmdialog.runs.staging import staged_results
 from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.results import RankingCase, Results, SearchCase, TextCase, score_cases
 
-logger = logging.getLogger(__name__)
 _EXAMPLES_BEHIND_FLOORS = 200_000
 Answered = TypeVar("Answered")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    folder: Path
-    metrics: Results
-
-    def after_warning(self) -> Self:
-        """Logs the run's warnings, for a program that does not print its scores."""
-        for warning in self.metrics.warnings:
-            logger.warning("%s: %s", self.folder, warning)
-        return self
 
 
 def evaluate(

@@ -21,9 +21,10 @@ from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
-from mmdialog.experiments.evaluating import Outcome, answer_all, references_of, score_test_split
+from mmdialog.experiments.evaluating import answer_all, references_of, score_test_split
 from mmdialog.experiments.indexing import save_index
 from mmdialog.experiments.job import Job, prepare_training
+from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.phases import train_phases
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import checkpoint_weights

@@ -7,8 +7,8 @@ from dataclasses import replace
 from mmdialog.core.errors import UserError
 from mmdialog.core.registry import Registry
 from mmdialog.experiments.comparing import compare, known_scores, refuse_unlike_tests
-from mmdialog.experiments.evaluating import Outcome
 from mmdialog.experiments.job import prepare_training
+from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.remeasuring import FinishedRun
 from mmdialog.experiments.running import run
 from mmdialog.experiments.study_files import PlannedRun, Study, in_variant
