@@ -61,3 +61,22 @@ def browser():
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def accessibility_faults():
+    """Lists what axe-core finds on a page as it stands, in its light colours and in its dark ones."""
+    from axe_playwright_python.base import AXE_SCRIPT
+
+    def find(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE_SCRIPT)
+        # Of the rules for WCAG 2.2 AA, this one is off by default.
+        options, faults = {"resultTypes": ["violations"], "rules": {"target-size": {"enabled": True}}}, []
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            for rule in page.evaluate("options => axe.run(options).then(found => found.violations)", options):
+                faults += [(scheme, rule["id"], node["html"], node["failureSummary"]) for node in rule["nodes"]]
+        return faults
+
+    return find
