@@ -62,8 +62,15 @@ def chat_command(run: Path, overrides: tuple[str, ...]) -> None:
 @shared.overrides_argument
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@click.option(
+    "--allow-origin",
+    "sites",
+    metavar="URL",
+    multiple=True,
+    help="A site whose pages may embed the assistant or call the API. Repeatable.",
+)
 @shared.plugin_option
-def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int) -> None:
+def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int, sites: tuple[str, ...]) -> None:
     """Talk to a run on a local page, or through its JSON API.
 
     POST /reply takes {"turns": [...]} and returns what `predict` prints. The schema is at /openapi.json.
@@ -74,15 +81,19 @@ def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int) -
     from mmdialog.assistant.loading import load
     from mmdialog.web.chat import chat_app
     from mmdialog.web.following import LatestAssistant
+    from mmdialog.web.origins import origins_of
     from mmdialog.web.server import listen, serve, url_of
     from mmdialog.web.worker import Worker
 
+    origins = sorted(origins_of(sites))
     run = run.resolve()  # Errors are kept from clients by the absolute paths in them.
     latest = LatestAssistant(run, partial(load, run, overrides, registry=shared.registry_of_command()))
     with Worker(latest) as worker:
         worker.warm_up(latest.prompts)
-        app = chat_app(worker, run.name, latest.prompts, host)
+        app = chat_app(worker, run.name, latest.prompts, host, origins)
         with listen(host, port) as listener:
             click.echo(f"Talk to {run.name} at {url_of(listener)}", err=True)
             click.echo("Programs can POST to /reply; the schema is at /openapi.json. Ctrl-C stops.", err=True)
+            if origins:
+                click.echo(f"These sites may embed it: {', '.join(origins)}", err=True)
             serve(app, listener)

@@ -37,8 +37,10 @@ class About:
     limits: Limits
 
 
-def chat_app(worker: Worker, name: str, prompts: Sequence[Dialog], host: str) -> FastAPI:
-    app = local_app(host, _ASSETS, "/openapi.json")
+def chat_app(
+    worker: Worker, name: str, prompts: Sequence[Dialog], host: str, allowed_origins: Sequence[str] = ()
+) -> FastAPI:
+    app = local_app(host, _ASSETS, "/openapi.json", allowed_origins)
     app.add_middleware(Admission)
     cached_photo = lru_cache(_CACHED_PHOTOS)(encoded_photo)
 

@@ -87,11 +87,11 @@ def served():
     """Serves a run on a free loopback port, and gives its URL."""
     with ExitStack() as stack:
 
-        def start(run):
+        def start(run, **options):
             worker, openings = stack.enter_context(Worker(mmdialog.load(run))), example_prompts(run)
             worker.warm_up(openings)
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            app = chat_app(worker, run.name, openings, "127.0.0.1")
+            app = chat_app(worker, run.name, openings, "127.0.0.1", **options)
             server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
