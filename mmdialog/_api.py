@@ -48,7 +48,16 @@ from mmdialog.core.recipe import (
 from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.core.request import CATEGORY, DETAILS, PRICE, SALE, STOCK, Filters, Intent, Order, Request
-from mmdialog.core.scoring import Metric, RankingMetric, ScoringProtocol, SearchMetric, Statistics, TextMetric, Tokens
+from mmdialog.core.scoring import (
+    Metric,
+    RankingMetric,
+    ReplyRankingMetric,
+    ScoringProtocol,
+    SearchMetric,
+    Statistics,
+    TextMetric,
+    Tokens,
+)
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
 from mmdialog.data.catalog_formats import CatalogFormat
@@ -117,6 +126,7 @@ __all__ = [
     "RecipePath",
     "Registry",
     "Reply",
+    "ReplyRankingMetric",
     "Request",
     "Reranker",
     "Resources",

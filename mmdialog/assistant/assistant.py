@@ -62,6 +62,8 @@ class TestReply(NamedTuple):
     """The ids that the search found: those served, and then the next best."""
     scored: Reply
     """What the papers' protocols score: the decoder's own words, and the given candidates in order."""
+    reply_scores: list[float]
+    """Of the true reply, and then of its negative texts."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,9 @@ class Assistant:
         served, found = self._write(queries), [query.result.found for query in queries]
         if not self.model:
             scored = [Reply(words.text, ranked.items) for words, ranked in zip(served, scored, strict=True)]
-        return list(map(TestReply, served, ([product.id for product, _ in each] for each in found), scored))
+        ids = ([product.id for product, _ in each] for each in found)
+        replies = [example.target.reply_candidates() if example.target else () for example in examples]
+        return list(map(TestReply, served, ids, scored, self._reply_scores(queries, replies)))
 
     def find(self, examples: Sequence[Example], count: int) -> list[list[str]]:
         """The ids that the search alone finds for each example."""
@@ -215,6 +219,14 @@ class Assistant:
         texts = [each.text for each in self._trained.decode(queries)] if self._trained else [""] * len(queries)
         ranked = self.search.rank(queries, candidates) if self.search else [[] for _ in queries]
         return list(map(self._reply, queries, texts, ranked))
+
+    def _reply_scores(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[list[float]]:
+        if not self._trained:
+            return [[] for _ in queries]
+        # Sorted, so that a decoder cannot tell the true reply by its place.
+        distinct = [sorted(set(texts)) for texts in candidates]
+        scores = map(dict, map(zip, distinct, self._trained.score_replies(queries, distinct)))
+        return [[own[text] for text in texts if own] for own, texts in zip(scores, candidates, strict=True)]
 
     def _reply(self, query: Query, text: str, found: Found, suggestions: Sequence[str] = ()) -> Reply:
         items = [ScoredItem(item.id, score, item.title, item.price, item.link) for item, score in found]

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import torch
 
 from mmdialog.assistant.selecting import SearchResult
 from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
-from mmdialog.core.dialog import Example
+from mmdialog.core.dialog import Example, Turn
 from mmdialog.core.encoded import Memory
 from mmdialog.core.request import Request
+from mmdialog.data.examples import batched
 from mmdialog.model.devices import memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.precision import DTYPES, evaluating, inference
@@ -78,6 +79,23 @@ class TrainedModel:
             for query, ranked, hypotheses in zip(new, best, lists, strict=True):
                 self._decoded[query.row] = Decoded(ranked[0].text if ranked else "", hypotheses)
         return [self._decoded.get(query.row, Decoded("", [])) for query in queries]
+
+    def score_replies(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[list[float]]:
+        """A score for each candidate reply. However many there are, the dialog is encoded once."""
+        if not (decoder := self.module.text) or not any(candidates):
+            return [[] for _ in queries]
+        with self.computing():
+            if own := decoder.score_replies(self.memory(queries), [query.example for query in queries], candidates):
+                return own
+            pairs = {(each.row, text): each for each, texts in zip(queries, candidates, strict=True) for text in texts}
+            scores: dict[tuple[int, str], float] = {}
+            # Replies of like length share a batch, so that little padding is computed.
+            for batch in batched(sorted(pairs, key=lambda pair: len(pair[1])), self._options.batch_size):
+                examples = [replace(pairs[each].example, target=Turn(speaker="system", text=each[1])) for each in batch]
+                collated = self.module.on_device(decoder.collate(examples))
+                memory = self.memory([pairs[each] for each in batch])
+                scores.update(zip(batch, decoder.log_prob(memory, collated).tolist(), strict=True))
+        return [[scores[each.row, text] for text in texts] for each, texts in zip(queries, candidates, strict=True)]
 
     def hypotheses(self, query: Query) -> list[Hypothesis]:
         """Empty unless a step has asked for the decoder's words."""

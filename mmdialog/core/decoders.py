@@ -83,6 +83,12 @@ class TextDecoder(Decoder):
     def generate(self, memory: Memory, collated: Any, options: DecodeOptions, n_best: int) -> list[list[Hypothesis]]:
         """For each reply, from one to `n_best` hypotheses, best first."""
 
+    def score_replies(
+        self, memory: Memory, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
+    ) -> list[list[float]] | None:
+        """A score for each of each example's candidate replies. By default they are ranked by `log_prob`."""
+        return None
+
 
 class ItemTargets(NamedTuple):
     """What an item decoder learns from."""

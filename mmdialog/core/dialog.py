@@ -59,6 +59,8 @@ class Turn(_Record):
     """Ids of the catalog products shown, in order."""
     negatives: tuple[str, ...] = ()
     """Ids of products that would have been wrong here."""
+    negative_texts: tuple[str, ...] = ()
+    """Wrong replies, among which `text` is ranked."""
     relevance: dict[str, NonNegativeFloat] = {}
     """Grades by product id, against which a search is scored. Default: 1 for each of `items`."""
     references: tuple[str, ...] = ()
@@ -81,6 +83,10 @@ class Turn(_Record):
         """The first item, then the distinct negatives; empty when the turn poses no ranking task."""
         negatives = [each for each in dict.fromkeys(self.negatives) if each not in self.items]
         return (self.items[0], *negatives[:most_negatives]) if self.items and negatives else ()
+
+    def reply_candidates(self) -> tuple[str, ...]:
+        """The text, then the negative texts; empty when the turn poses no reply ranking."""
+        return (self.text, *self.negative_texts) if self.text and self.negative_texts else ()
 
 
 class Dialog(_Record):
@@ -110,14 +116,15 @@ class Dialog(_Record):
             yield f"texts.{name:.40}", len(text), MAX_NAMED_TEXT_CHARACTERS, "characters"
         for number, turn in enumerate(self.turns):
             yield f"turns.{number}.text", len(turn.text), MAX_TURN_CHARACTERS, "characters"
-            if turn.images or turn.items or turn.negatives or turn.references or turn.relevance:
+            if turn.images or turn.items or _has_truths(turn):
                 yield f"turns.{number}.images", len(turn.images), MAX_SHOWN, "photos"
                 yield f"turns.{number}.items", len(turn.items), MAX_SHOWN, "items"
                 yield f"turns.{number}.negatives", len(turn.negatives), MAX_NEGATIVES, "negatives"
                 yield f"turns.{number}.relevance", len(turn.relevance), MAX_NEGATIVES, "grades"
                 yield f"turns.{number}.references", len(turn.references), MAX_REFERENCES, "references"
-                for reference in turn.references:
-                    yield f"turns.{number}.references", len(reference), MAX_TURN_CHARACTERS, "characters"
+                yield f"turns.{number}.negative_texts", len(turn.negative_texts), MAX_NEGATIVES, "negative texts"
+                for key, texts in {"references": turn.references, "negative_texts": turn.negative_texts}.items():
+                    yield f"turns.{number}.{key}", max(map(len, texts), default=0), MAX_TURN_CHARACTERS, "characters"
 
     def relative_to(self, folder: str | os.PathLike[str]) -> Self:
         """This dialog with its file names made absolute, starting from `folder`."""
@@ -229,10 +236,14 @@ class Example:
         return replace(self, target=None)
 
 
+def _has_truths(turn: Turn) -> bool:
+    return bool(turn.negatives or turn.negative_texts or turn.references or turn.relevance or turn.tag)
+
+
 def _as_context(turn: Turn) -> Turn:
-    if turn.negatives or turn.references or turn.relevance or turn.tag:
-        return turn.model_copy(update={"negatives": (), "relevance": {}, "references": (), "tag": ""})
-    return turn
+    return (
+        Turn(speaker=turn.speaker, text=turn.text, images=turn.images, items=turn.items) if _has_truths(turn) else turn
+    )
 
 
 def examples_of(dialog: Dialog, catalog: Mapping[str, Item]) -> Iterator[Example]:

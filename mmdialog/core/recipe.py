@@ -149,6 +149,8 @@ class WriterOptions(Block):
 
 
 class ScoreOptions(Options):
+    split: Literal["test", "valid"] = "test"
+    """The split to score. Use `valid` while you choose settings."""
     metrics: tuple[MetricBlock, ...] = ()
     """Metrics to report besides the protocol's."""
     shuffle: str | None = None

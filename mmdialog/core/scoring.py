@@ -17,12 +17,12 @@ Output = TypeVar("Output")
 
 
 class Metric(Component, ABC, Generic[Truth, Output]):
-    """Per-example statistics and their reduction. Subclass `TextMetric`, `RankingMetric` or `SearchMetric`."""
+    """Per-example statistics and their reduction. Subclass one of the four kinds below."""
 
     class Options(Block):
         kind = "metric"
 
-    task: ClassVar[Literal["text", "items", "search"]]
+    task: ClassVar[Literal["text", "items", "replies", "search"]]
     headline: str | None = None
     """The one of its scores, if any, that reports put first and break down by tag."""
     repeatable: ClassVar[bool] = True
@@ -62,6 +62,12 @@ class RankingMetric(Metric[int, Sequence[float]]):
     task = "items"
     shares_ties: ClassVar[bool] = False
     """True for a metric that gives tied candidates their expected share. For any other, ties are broken first."""
+
+
+class ReplyRankingMetric(Metric[int, Sequence[float]]):
+    """Compares the scores of candidate replies with the position of the true one. It must handle ties itself."""
+
+    task = "replies"
 
 
 class SearchMetric(Metric[Mapping[str, float], Sequence[str]]):

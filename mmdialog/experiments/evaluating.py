@@ -34,7 +34,7 @@ from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.predictions import Prediction, write_predictions
 from mmdialog.runs.staging import staged_results
 from mmdialog.scoring.floors import TrainingPriors
-from mmdialog.scoring.results import RankingCase, Results, SearchCase, TextCase, score_cases
+from mmdialog.scoring.results import RankingCase, ReplyRankingCase, Results, SearchCase, TextCase, score_cases
 
 _EXAMPLES_BEHIND_FLOORS = 200_000
 Answered = TypeVar("Answered")
@@ -53,9 +53,9 @@ def evaluate(
     run = RunFolder(Path(folder))
     recipe = saved_recipe(run, overrides, ("data", "assistant", "decode", "test"), registry)
     job = prepare_job(recipe, registry, trust_metric_code)
-    job.require_splits("test")
+    job.require_splits(recipe.test.split)
     manifest = job.store.manifest
-    refuse_shared_subjects(set(run.info().training_subjects), manifest.subjects["test"], "test")
+    refuse_shared_subjects(set(run.info().training_subjects), manifest.subjects[recipe.test.split], recipe.test.split)
     assistant = open_assistant(run, recipe, registry, job.store)
     count_cuts_in_store(assistant.model, job.store)
     name = digest([recipe.as_data(), job.fingerprints(), run.history() if recipe.model else []])[:8]
@@ -74,7 +74,7 @@ def score_test_split(
     job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float]
 ) -> Results:
     recipe, protocol = job.recipe, job.scoring.protocol
-    split = job.store.examples("test")
+    split = job.store.examples(recipe.test.split)
     examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
     candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
     asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
@@ -86,15 +86,15 @@ def score_test_split(
     def record() -> Results:
         results = _score(job, examples, candidates, replies, _baseline_searches(job, assistant, asked))
         results.baseline_name = recipe.test.baseline.type if recipe.test.baseline and results.baseline else ""
-        results.timing, results.notes = timing, _notes(job, run)
+        results.split, results.timing, results.notes = recipe.test.split, timing, _notes(job, run)
         results.warnings = results.warnings if recipe.model else []  # They are about training.
         if recipe.reranker:
             results.reranker = read_json(run.reranker_file)
         pairs = list(zip(examples, replies, strict=True))
         write_predictions(out, (_prediction(job, *pair) for pair in pairs))
-        job.registry.build(recipe.data, Findings()).write(
-            {each.id: reply.scored.text for each, reply in pairs}, out.path
-        )
+        if recipe.test.split == "test":
+            texts = {each.id: reply.scored.text for each, reply in pairs}
+            job.registry.build(recipe.data, Findings()).write(texts, out.path)
         cases = [
             Case(example.id, seen, reply.scored, references_of(example) if recipe.scores_texts else ())
             for example, seen, reply in zip(examples, asked, replies, strict=True)
@@ -125,11 +125,13 @@ def answer_all(
 
 def _notes(job: Job, run: RunFolder) -> list[str]:
     notes = job.store.findings.lines()
-    splits = job.store.manifest.splits
-    if not splits["test"].replies:
-        notes.append("Nothing was scored, as data.test names no dialogs.")
-    elif splits["test"].texts and not splits["train"].dialogs:
+    splits, scored = job.store.manifest.splits, job.recipe.test.split
+    if not splits[scored].replies:
+        notes.append(f"Nothing was scored, as data.{scored} names no dialogs.")
+    elif splits[scored].texts and not splits["train"].dialogs:
         notes.append("Text floors come from the training replies, and data.train names none.")
+    if scored == "valid":
+        notes.append("These are scores of the validation split. The test split was not answered.")
     if run.latest_swap():
         notes.append("This test used the products of data.catalog, and not those that were swapped into the run.")
     if what := job.recipe.test.shuffle:
@@ -166,18 +168,20 @@ def _score(
     replies: list[TestReply],
     baseline: list[list[str] | None],
 ) -> Results:
-    texts, rankings, searches = [], [], []
-    for example, ids, (_, found, reply), simpler in zip(examples, candidates, replies, baseline, strict=True):
+    texts, rankings, searches, reply_rankings = [], [], [], []
+    for example, ids, (_, found, reply, merits), simpler in zip(examples, candidates, replies, baseline, strict=True):
         assert example.target
         case = example.dialog_id, example.target.tag
         if job.recipe.scores_texts and (references := references_of(example)):
             texts.append(TextCase(*case, references, reply.text, reply.hypotheses[0].text if reply.hypotheses else ""))
         if scores := {item.id: item.score for item in reply.items}:
             rankings.append(RankingCase(*case, [example.product(each) for each in ids], [scores[each] for each in ids]))
+        if merits:
+            reply_rankings.append(ReplyRankingCase(*case, example.target.reply_candidates(), merits))
         if grades := _grades(job, example):
             searches.append(SearchCase(*case, grades, found, simpler))
     priors = TrainingPriors(job.store.examples("train").at_most(_EXAMPLES_BEHIND_FLOORS))
-    return score_cases(texts, rankings, job.scoring, priors, job.recipe.reranker is not None, searches)
+    return score_cases(texts, rankings, job.scoring, priors, job.recipe.reranker is not None, searches, reply_rankings)
 
 
 def _prediction(job: Job, example: Example, reply: TestReply) -> Prediction:
@@ -191,4 +195,5 @@ def _prediction(job: Job, example: Example, reply: TestReply) -> Prediction:
         served_text=None if reply.served.text == reply.scored.text else reply.served.text,
         found=reply.found,
         relevance=_grades(job, example),
+        reply_scores=reply.reply_scores,
     )

@@ -113,8 +113,8 @@ def prepare_training(
         check_trackers(load_recipe(recipe, phase.overrides, registry).train.trackers)
     job = prepare_job(recipe, registry, trust_metric_code)
     if recipe.model:
-        job.require_splits("train", "valid", "test")
-        if recipe.searches and not job.store.manifest.splits["test"].rankings:
+        job.require_splits("train", "valid", recipe.test.split)
+        if recipe.searches and not job.store.manifest.splits[recipe.test.split].rankings:
             job.store.findings.note("No test turn has both items and negatives, so ranking is not scored.")
     if recipe.assistant.retriever and not job.store.manifest.products:
         raise UserError("assistant.retriever has no products to search. Set data.catalog.")

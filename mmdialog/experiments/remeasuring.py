@@ -39,7 +39,7 @@ class FinishedRun:
 
 @dataclass(frozen=True)
 class Task:
-    """The turns that count for text, ranking or search, and the statistics of each run that does the task."""
+    """The turns that count for one task, such as search, and the statistics of each run that does the task."""
 
     cases: list[Case]
     measured: dict[FinishedRun, Measured]
@@ -49,7 +49,7 @@ def remeasure(runs: Sequence[FinishedRun], registry: Registry) -> list[Task]:
     """The statistics of the metrics that can be resampled. The runs must share test data and protocol."""
     scoring = _repeatable_scoring(runs, registry)
     fewest_candidates = 1 + (scoring.protocol.negatives or 0)
-    texts, rankings, searches = {}, {}, {}
+    texts, rankings, reply_rankings, searches = {}, {}, {}, {}
     for run in runs:
         if not any(run.results.counts.values()):
             raise UserError(f"{run.folder.path} has no scores to compare. Run it with dialogs in data.test.")
@@ -57,8 +57,13 @@ def remeasure(runs: Sequence[FinishedRun], registry: Registry) -> list[Task]:
             raise _altered(run.folder, "is empty")
         texts[run] = [line for line in lines if line.references and run.recipe.scores_texts]
         rankings[run] = [line for line in lines if len(line.items) >= fewest_candidates]
+        reply_rankings[run] = [line for line in lines if line.reply_scores]
         searches[run] = [line for line in lines if line.relevance]
     tasks = []
+    if turns := _shared_turns(reply_rankings):
+        of_replies = scoring.of_reply_rankings(len(turns))
+        scores = {run: [line.reply_scores for line in lines] for run, lines in reply_rankings.items() if lines}
+        tasks.append(_task(turns, {run: of_replies.statistics(each) for run, each in scores.items()}))
     if turns := _shared_turns(texts):
         of_texts = scoring.of_texts([line.references for line in turns])
         replies = {run: [line.text for line in lines] for run, lines in texts.items() if lines}

@@ -26,7 +26,7 @@ class TextTable(NamedTuple):
 
 def score_tables(results: Results) -> list[TextTable]:
     columns: dict[str, Mapping[str, float | tuple[float, float]]] = {
-        "test": results.test,
+        results.split: results.test,
         "95% interval": results.intervals,
         "floor": results.floors,
         "no reranker": results.without_reranker,

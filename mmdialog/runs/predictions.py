@@ -30,6 +30,8 @@ class Prediction(BaseModel):
     """By the search of the whole catalog, best first."""
     relevance: dict[str, float] = {}
     """The grades that `found` was scored against."""
+    reply_scores: list[float] = []
+    """The true reply's score, and then those of its `negative_texts`."""
 
     def candidate_scores(self) -> list[float]:
         """The right candidate's first."""

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from random import Random
 
 from mmdialog.core.dialog import Example, Item
 from mmdialog.scoring.scorer import TextScorer
@@ -49,8 +51,18 @@ class TrainingPriors:
             lambda items: [-score for score in _typicality(items)],
         ]
 
+    def reply_rankers(self) -> list[Callable[[Sequence[str]], list[float]]]:
+        """Chance, the shortest reply, the longest, and the most frequent in training."""
+        chance = Random(0).random
+        merits: list[Callable[[str], int]] = [lambda text: 0, lambda text: -len(text), len, self.replies.__getitem__]
+        return [partial(_with_ties_broken, merit, chance) for merit in merits]
+
     def _lift(self, feature: _Feature) -> float:
         return self._surplus.get(feature, 0.0) / (self._offered[feature] + 5)
+
+
+def _with_ties_broken(merit: Callable[[str], int], chance: Callable[[], float], texts: Sequence[str]) -> list[float]:
+    return [merit(text) + chance() for text in texts]
 
 
 def _features(item: Item) -> list[_Feature]:

@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
-from mmdialog.core.dialog import Item
+from mmdialog.core.dialog import Item, Split
 from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.scorer import ALL, Measured, Rows, Scorer, Scores, Scoring, reduce
 from mmdialog.scoring.significance import Intervals, bootstrap
@@ -33,8 +33,10 @@ class Results(BaseModel):
     intervals: Intervals = {}
     """95% bootstrap intervals of `test`, over dialogs."""
     protocol: str
+    split: Split = "test"
+    """The split that the scores in `test` are of."""
     counts: dict[str, int] = {}
-    """How many texts, rankings and searches were scored."""
+    """How many texts, rankings, reply rankings and searches were scored."""
     fewer_negatives: Scores = {}
     """The ranking scores of turns with fewer negatives than the protocol asks for. They are not in `test`."""
     without_reranker: Scores = {}
@@ -73,6 +75,13 @@ class RankingCase(Case):
 
 
 @dataclass(frozen=True)
+class ReplyRankingCase(Case):
+    candidates: Sequence[str]
+    """The true reply first."""
+    scores: Sequence[float]
+
+
+@dataclass(frozen=True)
 class SearchCase(Case):
     grades: Mapping[str, float]
     found: Sequence[str]
@@ -86,11 +95,18 @@ def score_cases(
     priors: TrainingPriors,
     reranked: bool,
     searches: Sequence[SearchCase] = (),
+    reply_rankings: Sequence[ReplyRankingCase] = (),
 ) -> Results:
     results = Results(protocol=scoring.name, unavailable=scoring.unavailable)
     wanted = 1 + (scoring.protocol.negatives or 0)
     full = [case for case in rankings if len(case.candidates) >= wanted]
     results.counts = {"texts": len(texts), "rankings": len(full)}
+    if reply_rankings:
+        results.counts["reply_rankings"] = len(reply_rankings)
+        measured = scoring.of_reply_rankings(len(reply_rankings)).statistics([case.scores for case in reply_rankings])
+        _add_scores(results, reply_rankings, measured)
+        _add_ranking_floors(results, reply_rankings, scoring.of_reply_rankings, priors.reply_rankers())
+        _note_if_at_floor(results, measured, "The replies are ranked no better than without reading the dialog")
     if texts:
         scorer = scoring.of_texts([case.references for case in texts])
         measured = scorer.statistics([case.reply for case in texts])
@@ -104,7 +120,7 @@ def score_cases(
     if full:
         measured = scoring.of_rankings(len(full)).statistics([case.scores for case in full])
         _add_scores(results, full, measured)
-        _add_ranking_floors(results, full, scoring, priors)
+        _add_ranking_floors(results, full, scoring.of_rankings, priors.rankers())
         _note_if_at_floor(results, measured, "The products are ranked no better than without reading the dialog")
     if short := [case.scores for case in rankings if len(case.candidates) < wanted]:
         results.counts["rankings_with_fewer_negatives"] = len(short)
@@ -136,13 +152,18 @@ def _add_scores(results: Results, cases: Sequence[Case], measured: Measured) -> 
         results.by_tag.setdefault(tag, {}).update(reduce(measured, rows))
 
 
-def _add_ranking_floors(results: Results, cases: list[RankingCase], scoring: Scoring, priors: TrainingPriors) -> None:
+def _add_ranking_floors(
+    results: Results,
+    cases: Sequence[RankingCase] | Sequence[ReplyRankingCase],
+    scorer_of: Callable[[int], Scorer],
+    blind_rankers: Iterable[Callable[[Any], list[float]]],
+) -> None:
     # A small test is repeated, so that broken ties average out.
-    repeats = max(1, _RANKINGS_BEHIND_FLOORS // len(cases))
-    falling = [[-float(place) for place in range(len(case.candidates))] for case in cases] * repeats
-    blind = ([rank(case.candidates) for case in cases] * repeats for rank in priors.rankers())
+    repeated: list[Any] = [*cases] * max(1, _RANKINGS_BEHIND_FLOORS // len(cases))
+    falling = [[-float(place) for place in range(len(case.candidates))] for case in repeated]
+    blind = ([rank(case.candidates) for case in repeated] for rank in blind_rankers)
     extremes = falling, [scores[::-1] for scores in falling]
-    _add_floors(results, cases * repeats, scoring.of_rankings(len(falling)), extremes, blind)
+    _add_floors(results, repeated, scorer_of(len(repeated)), extremes, blind)
 
 
 def _add_floors(

@@ -96,7 +96,8 @@ class Scoring:
         """A search is scored at each number of products that is `served`, and at the usual cutoffs."""
         self.name = protocol
         self.protocol: ScoringProtocol = registry.build(registry.find("protocol", protocol).Options(type=protocol))
-        blocks = [*self.protocol.metrics, {"type": "search", "cutoffs": [*served, *_SEARCH_CUTOFFS]}]
+        search = {"type": "search", "cutoffs": [*served, *_SEARCH_CUTOFFS]}
+        blocks = [{"type": "reply_ranking"}, *self.protocol.metrics, search]
         own = [Metric.Options.model_validate(block, context=registry) for block in blocks]
         self.search_depth = max(k for each in [*own, *extra_metrics] for k in getattr(each, "cutoffs", [1]))
         self.metrics: list[Metric[Any, Any]] = []
@@ -130,6 +131,9 @@ class Scoring:
 
     def of_rankings(self, count: int) -> Scorer:
         return RankingScorer([each for each in self.metrics if each.task == "items"], [0] * count)
+
+    def of_reply_rankings(self, count: int) -> Scorer:
+        return Scorer([each for each in self.metrics if each.task == "replies"], [0] * count)
 
     def of_searches(self, grades: Sequence[Mapping[str, float]]) -> Scorer:
         return Scorer([each for each in self.metrics if each.task == "search"], grades)

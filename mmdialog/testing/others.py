@@ -19,6 +19,7 @@ def check_metric(component: type[Metric[Any, Any]], options: Metric.Options) -> 
     cases: dict[str, tuple[Sequence[Any], Sequence[Any]]] = {
         "text": ([[each, tokens[0]] for each in tokens], [(), *tokens[1:]]),
         "items": ([0, 1, 0, 2], [[3, 1, 2], [1, 1, 1], [0, 5], [1, 2, 3]]),
+        "replies": ([0, 0, 0], [[-3, -1, -2], [1, 1, 1], [5, 0]]),
         "search": ([{"a": 1}, {"a": 2, "b": 1}, {"c": 1}], [[], ["b", "c", "a"], ["c"]]),
     }
     truths, outputs = cases[metric.task]

@@ -1,4 +1,4 @@
-"""Recall@m and mean reciprocal rank."""
+"""Recall@m and mean reciprocal rank, of candidate products and of candidate replies."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,13 +6,16 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
-from mmdialog import RankingMetric, Registry, Statistics, hookimpl
+from mmdialog import RankingMetric, Registry, ReplyRankingMetric, Statistics, hookimpl
 
 CUTOFFS = (1, 2, 3)
 NAMES = (*(f"recall@{cutoff}" for cutoff in CUTOFFS), "mrr")
 TIE = 1e-6
 """Scores this close differ by rounding alone."""
+REPLY_TIE = 1e-4
+"""So do these log-probabilities, which are sums over many tokens."""
 
 
 class Recall(RankingMetric):
@@ -47,6 +50,33 @@ def _expected(ranks: range) -> tuple[float, ...]:
     return (*recalls, sum(1 / rank for rank in ranks) / len(ranks))
 
 
+class ReplyScores(ReplyRankingMetric):
+    """Recall@K, MRR and mean rank of the true reply. It is ranked after every candidate that it ties with."""
+
+    class Options(ReplyRankingMetric.Options):
+        type: Literal["reply_ranking"] = "reply_ranking"
+        cutoffs: tuple[PositiveInt, ...] = Field(default=(1, 5, 10), min_length=1)
+        """The values of K. Reports put the first one's recall first."""
+
+    def __init__(self, options: Options) -> None:
+        self.cutoffs = options.cutoffs
+        self.headline = f"reply_recall@{self.cutoffs[0]}"
+
+    def against(self, truths: Sequence[int]) -> Callable[[Sequence[Sequence[float]]], Statistics]:
+        return lambda rankings: np.array([[_rank(*each)] for each in zip(rankings, truths, strict=True)])
+
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        ranks = statistics[:, 0]
+        recalls = {f"reply_recall@{cutoff}": float(np.mean(ranks <= cutoff)) for cutoff in self.cutoffs}
+        return recalls | {"reply_mrr": float(np.mean(1 / ranks)), "reply_mean_rank": float(ranks.mean())}
+
+
+def _rank(scores: Sequence[float], position: int) -> int:
+    """Counted from the bottom, so that a NaN never helps the true reply."""
+    return len(scores) - int((np.asarray(scores) < scores[position] - REPLY_TIE).sum())
+
+
 @hookimpl
 def mmdialog_register(registry: Registry) -> None:
     registry.add(Recall)
+    registry.add(ReplyScores)
