@@ -1,10 +1,11 @@
 """The names that `import mmdialog` offers."""
 
-from mmdialog.assistant.assistant import Assistant, Reply, ScoredItem
+from mmdialog.assistant.assistant import Assistant
 from mmdialog.assistant.attention import attention_of
 from mmdialog.assistant.catalog_words import CatalogWords, is_english, nearest_spellings
 from mmdialog.assistant.facets import Facets
 from mmdialog.assistant.loading import load
+from mmdialog.assistant.reply import Reply, ScoredItem
 from mmdialog.assistant.selecting import SearchResult
 from mmdialog.assistant.steps import Index, Parser, Resources, Retriever, Writer, part_of, with_prefix
 from mmdialog.assistant.trained_model import Query

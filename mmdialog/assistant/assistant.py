@@ -3,57 +3,34 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import torch
 from pydantic import ValidationError
 
 from mmdialog.assistant.clips import ClipReader
+from mmdialog.assistant.reply import Reply, ShownFilter, scored_items
 from mmdialog.assistant.search import CatalogSearch
 from mmdialog.assistant.selecting import Found
 from mmdialog.assistant.steps import Parser, Resources, Writer
 from mmdialog.assistant.trained_model import Query, TrainedModel
-from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
+from mmdialog.core.decoders import DecodeOptions, Reranker
 from mmdialog.core.dialog import Dialog, Example, Turn, next_reply
 from mmdialog.core.errors import UserError, describe
 from mmdialog.core.options import Block
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import AssistantOptions, ModelOptions
 from mmdialog.core.registry import Registry
-from mmdialog.core.request import Request
+from mmdialog.core.request import Filters, Request
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.examples import batched
+from mmdialog.data.history import question_of
+from mmdialog.data.phrases import REMOVAL, filter_labels
 from mmdialog.data.streams import check_stream
 from mmdialog.model.skeleton import DialogModel
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ScoredItem:
-    id: str
-    score: float
-    title: str = ""
-    price: str = ""
-    link: str = ""
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    items: list[ScoredItem]
-    """Best first."""
-    hypotheses: list[Hypothesis] = field(default_factory=list, repr=False)
-    """The decoder's own list, best first, before any reranking. Empty where a writer did not use the decoder."""
-    request: Request = field(default_factory=Request, repr=False)
-    """What was understood."""
-    suggestions: list[str] = field(default_factory=list, repr=False)
-    """A few messages that the user might send next."""
-
-    def as_data(self) -> dict[str, Any]:
-        items = [{key: value for key, value in asdict(item).items() if value != ""} for item in self.items]
-        return {"text": self.text, "items": items} | ({"suggestions": self.suggestions} if self.suggestions else {})
 
 
 class TestReply(NamedTuple):
@@ -114,7 +91,7 @@ class Assistant:
         self._sources = list(model.sources()) if model else []
         registry = registry or (model.registry if model else load_registry())
         assets = _Assets(assets or (model.assets if model else {}))
-        steps = with_default_steps(steps or AssistantOptions(), model.options if model else None, registry)
+        self.steps = steps = with_default_steps(steps or AssistantOptions(), model.options if model else None, registry)
         assert steps.parser and steps.writer
         faq = {each.question: each.answer for each in steps.faq}
         resources = Resources(registry, catalog, options, assets, self._trained, faq, torch.device(device))
@@ -180,10 +157,9 @@ class Assistant:
         replies = [example.target.reply_candidates() if example.target else () for example in examples]
         return list(map(TestReply, served, ids, scored, self._reply_scores(queries, replies)))
 
-    def find(self, examples: Sequence[Example], count: int) -> list[list[str]]:
-        """The ids that the search alone finds for each example."""
-        queries = self._searched(self._understand(examples), count)
-        return [[product.id for product, _ in query.result.found] for query in queries]
+    def find(self, examples: Sequence[Example], count: int) -> list[Query]:
+        """What is understood and found for each example. Nothing is written."""
+        return self._searched(self._understand(examples), count)
 
     def log_probs(self, examples: Sequence[Example]) -> list[float]:
         """The log-probability of each example's target text."""
@@ -213,7 +189,15 @@ class Assistant:
         texts = self.writer.write(queries, products)
         if isinstance(texts, str) or len(texts) != len(queries):
             raise UserError("assistant.writer: `write` must return a list, with a text for each query.")
-        return list(map(self._reply, queries, texts, found, map(self.writer.suggest, queries, products)))
+        return [
+            replace(
+                self._reply(query, text, scored),
+                suggestions=list(self.writer.suggest(query, shown)),
+                filters=self._filters_in_force(query.request),
+                notes=self._notes(query.example),
+            )
+            for query, text, scored, shown in zip(queries, texts, found, products, strict=True)
+        ]
 
     def _by_protocol(self, queries: Sequence[Query], candidates: Sequence[Sequence[str]]) -> list[Reply]:
         texts = [each.text for each in self._trained.decode(queries)] if self._trained else [""] * len(queries)
@@ -228,10 +212,25 @@ class Assistant:
         scores = map(dict, map(zip, distinct, self._trained.score_replies(queries, distinct)))
         return [[own[text] for text in texts if own] for own, texts in zip(scores, candidates, strict=True)]
 
-    def _reply(self, query: Query, text: str, found: Found, suggestions: Sequence[str] = ()) -> Reply:
-        items = [ScoredItem(item.id, score, item.title, item.price, item.link) for item, score in found]
+    def _reply(self, query: Query, text: str, found: Found) -> Reply:
         hypotheses = self._trained.hypotheses(query) if self._trained else []
-        return Reply(text, items, hypotheses, query.request, list(suggestions))
+        return Reply(text, scored_items(found), hypotheses, query.request)
+
+    def _filters_in_force(self, request: Request) -> list[ShownFilter]:
+        if not self.search or (filters := request.filters_in_force) == Filters():
+            return []
+        facets = self.parser.resources.facets
+        labels = filter_labels(filters.without({*filters.fields()} - facets.fields), facets.currency)
+        return [ShownFilter(each, REMOVAL + each if self.parser.reads_removals else "") for each in labels]
+
+    def _notes(self, example: Example) -> list[str]:
+        cut = self._trained.texts_cut(example) if self._trained else {}
+        if (most := self.parser.most_characters) and len(question := question_of(example)) > most:
+            cut = {"message": len(question[:most].split())} | cut
+        return [
+            f"Your {name} is long, so only {f'{words} words' if words else 'a part'} of it could be read."
+            for name, words in cut.items()
+        ]
 
     def _check(self, example: Example) -> None:
         name = f"Dialog {example.dialog_id}" if example.dialog_id else "The dialog"

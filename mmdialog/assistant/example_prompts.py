@@ -1,26 +1,52 @@
 """Ways to start a conversation with a run."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from mmdialog.core.dialog import Dialog
+from mmdialog.assistant.assistant import Assistant
+from mmdialog.assistant.catalog_requests import catalog_requests
+from mmdialog.core.dialog import Dialog, Turn, next_reply
 from mmdialog.core.files import write_text
 from mmdialog.data.dialog_files import read_dialogs
 from mmdialog.runs.folder import RunFolder
+
+_EXAMPLES = 3
 
 
 def save_example_prompts(dialogs: Iterable[Dialog], run: RunFolder) -> None:
     """The first three dialogs, each up to the user's first words."""
     lines = []
-    for dialog in islice(dialogs, 3):
+    for dialog in islice(dialogs, _EXAMPLES):
         if "user" in (speakers := [turn.speaker for turn in dialog.turns]):
             prompt = dialog.model_copy(update={"turns": dialog.turns[: speakers.index("user") + 1]})
             lines.append(prompt.model_dump_json(exclude_defaults=True) + "\n")
     write_text(run.sample_file, "".join(lines))
 
 
-def example_prompts(run: Path) -> list[Dialog]:
+def example_prompts(run: Path, assistant: Assistant) -> list[Dialog]:
+    """The recipe's `assistant.examples`, or else a few first messages that the assistant can answer."""
+    if assistant.steps.examples is not None:
+        return list(map(_opening_with, assistant.steps.examples))
+    # With no model, the samples are customers' test queries, which a shop would not show on its site.
+    samples = _samples(run) if assistant.model else []
+    if not (assistant.search and len(assistant.catalog)):
+        return samples
+    requests = map(_opening_with, catalog_requests(assistant.catalog))
+    return list(islice((each for each in chain(samples, requests) if _finds_products(assistant, each)), _EXAMPLES))
+
+
+def _opening_with(text: str) -> Dialog:
+    return Dialog(turns=(Turn(speaker="user", text=text),))
+
+
+def _finds_products(assistant: Assistant, dialog: Dialog) -> bool:
+    [query] = assistant.find([next_reply(dialog, assistant.catalog)], 1)
+    ignores_a_limit = " under " in dialog.turns[0].text and query.request.filters.max_price is None
+    return bool(query.result.found) and not ignores_a_limit
+
+
+def _samples(run: Path) -> list[Dialog]:
     """The run's sample dialogs that are one message in words alone, without the files that have since gone."""
     file = RunFolder(run).sample_file
     found: dict[str, Dialog] = {}

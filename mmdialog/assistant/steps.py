@@ -73,6 +73,12 @@ class Parser(Step, ABC):
     class Options(ParserOptions):
         pass
 
+    reads_removals = False
+    """Whether it obeys `REMOVAL` followed by one of the `filter_labels`. A page then lets users remove filters."""
+
+    most_characters: int | None = None
+    """Of a message, if it reads only its start."""
+
     @abstractmethod
     def parse(self, example: Example) -> Request: ...
 

@@ -13,6 +13,7 @@ from mmdialog.core.dialog import Example, Turn
 from mmdialog.core.encoded import Memory
 from mmdialog.core.request import Request
 from mmdialog.data.examples import batched
+from mmdialog.data.history import question_of
 from mmdialog.model.devices import memory_advice, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.precision import DTYPES, evaluating, inference
@@ -96,6 +97,17 @@ class TrainedModel:
                 memory = self.memory([pairs[each] for each in batch])
                 scores.update(zip(batch, decoder.log_prob(memory, collated).tolist(), strict=True))
         return [[scores[each.row, text] for text in texts] for each, texts in zip(queries, candidates, strict=True)]
+
+    def texts_cut(self, example: Example) -> dict[str, int]:
+        """The user's "message" and the named texts that were read only in part, with the words read or else 0."""
+        cut, utterance, grounding = {}, self.module.utterance, self.module.grounding
+        slots = [(slot, "question") for slot in utterance.slots] if utterance else []
+        slots += [(slot, slot.source) for slot in grounding.slots] if grounding else []
+        for slot, source in slots if self._memory is not None else ():
+            text = question_of(example) if source == "question" else example.texts.get(source, "")
+            if slot.encoder.reads == "text" and slot.encoder.cut(text):
+                cut["message" if source == "question" else source] = len(slot.encoder.labels(text) or ())
+        return cut
 
     def hypotheses(self, query: Query) -> list[Hypothesis]:
         """Empty unless a step has asked for the decoder's words."""

@@ -52,9 +52,8 @@ def chat_command(run: Path, overrides: tuple[str, ...]) -> None:
         from mmdialog.terminal.chat import Chat
         from mmdialog.terminal.screen import Screen
 
-        Chat(load(run, overrides, registry=shared.registry_of_command()), example_prompts(run), Screen()).run(
-            run.resolve().name
-        )
+        assistant = load(run, overrides, registry=shared.registry_of_command())
+        Chat(assistant, example_prompts(run, assistant), Screen()).run(run.resolve().name)
 
 
 @click.command("serve")
@@ -90,7 +89,7 @@ def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int, s
     latest = LatestAssistant(run, partial(load, run, overrides, registry=shared.registry_of_command()))
     with Worker(latest) as worker:
         worker.warm_up(latest.prompts)
-        app = chat_app(worker, run.name, latest.prompts, host, origins)
+        app = chat_app(worker, latest.prompts, host, origins)
         with listen(host, port) as listener:
             click.echo(f"Talk to {run.name} at {url_of(listener)}", err=True)
             click.echo("Programs can POST to /reply; the schema is at /openapi.json. Ctrl-C stops.", err=True)

@@ -179,6 +179,12 @@ class AssistantOptions(Options):
     """Default: the model's text decoder; with no model, `facts`."""
     faq: Annotated[tuple[Answered, ...], BeforeValidator(_answers_by_question)] = ()
     """The shop's own questions and answers: `question: answer`, or a list of `{question, answer}`."""
+    name: str = Field(default="Assistant", min_length=1)
+    """The title of the chat page and of the widget."""
+    greeting: str = ""
+    """What they show before the first message."""
+    examples: tuple[Annotated[str, Field(min_length=1)], ...] | None = None
+    """First messages to offer. Default: a few that this run can answer."""
 
 
 class Recipe(Options):

@@ -82,6 +82,12 @@ class Request:
     """Products that the dialog has shown may be shown again."""
     takes_nearest: bool = False
     """If nothing passes the filters, the user wants to see what comes nearest."""
+    standing: Filters = field(default_factory=Filters, compare=False)
+    """In a question or small talk, the filters of the search that it interrupts."""
+
+    @property
+    def filters_in_force(self) -> Filters:
+        return self.filters if self.wants_products else self.standing
 
     @property
     def wants_products(self) -> bool:

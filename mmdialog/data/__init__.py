@@ -23,6 +23,7 @@ from mmdialog.data.examples import batched
 from mmdialog.data.history import last_user_turns, question_of
 from mmdialog.data.json_lines import json_records
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
+from mmdialog.data.phrases import REMOVAL, broadest, field_name, filter_labels, listed, money, price_range, shown_value
 from mmdialog.data.records import key_hash, save_array
 from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
 from mmdialog.data.vocabulary import Transcript, search_terms
@@ -30,21 +31,27 @@ from mmdialog.data.words import located_spellings, plain_characters, singular, s
 
 __all__ = [
     "PHOTO_SUFFIXES",
+    "REMOVAL",
     "CatalogOptions",
     "PhotoFinder",
     "Transcript",
     "batched",
+    "broadest",
     "checked_record",
     "examples_of",
     "fetched_stem",
+    "field_name",
     "file_digest",
+    "filter_labels",
     "format_of",
     "generated_folder",
     "is_url",
     "json_records",
     "key_hash",
     "last_user_turns",
+    "listed",
     "located_spellings",
+    "money",
     "next_reply",
     "ngram_counts",
     "normalise_label",
@@ -52,6 +59,7 @@ __all__ = [
     "parse_overrides",
     "photos_by_stem",
     "plain_characters",
+    "price_range",
     "progress",
     "question_of",
     "read_catalog",
@@ -63,6 +71,7 @@ __all__ = [
     "replacing",
     "save_array",
     "search_terms",
+    "shown_value",
     "singular",
     "sole_writer",
     "spellings",

@@ -36,7 +36,8 @@ def system_settings(recipe: Recipe) -> dict[str, Any]:
     settings = recipe.as_data()
     del settings["data"]
     for key in ("train.seed", *MAY_CHANGE):
-        del settings["train"][key.removeprefix("train.")]
+        section, _, name = key.partition(".")
+        del settings[section][name]
     return settings
 
 

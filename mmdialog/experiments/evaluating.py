@@ -158,7 +158,8 @@ def _baseline_searches(job: Job, assistant: Assistant, examples: Sequence[Exampl
     simpler = copy(assistant)
     simpler.search = CatalogSearch(assistant.search.retriever.resources.build(job.recipe.test.baseline))
     batches = batched(examples, job.recipe.decode.batch_size)
-    return [found for batch in batches for found in simpler.find(batch, job.scoring.search_depth)]
+    queries = (query for batch in batches for query in simpler.find(batch, job.scoring.search_depth))
+    return [[product.id for product, _ in query.result.found] for query in queries]
 
 
 def _score(

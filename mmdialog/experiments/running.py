@@ -28,7 +28,7 @@ from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.phases import train_phases
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import checkpoint_weights
-from mmdialog.runs.claiming import claim, claim_named, folder_named
+from mmdialog.runs.claiming import SHOWN, claim, claim_named, folder_named
 from mmdialog.runs.continuing import copy_training
 from mmdialog.runs.extractors import keep_extractors
 from mmdialog.runs.folder import RunFolder
@@ -57,6 +57,7 @@ def run(
     with _entered_on_main(processes, claim(Path(out), *identity) if out else claim_named(name, *identity)) as folder:
         if processes.on_main(folder.metrics_file.exists):
             logger.info("%s already holds this run, finished.", folder.path)
+            processes.on_main(partial(_update_what_pages_show, job, folder))
             return Outcome(folder.path, folder.results()).after_warning()
         model = _resumed_model(job, folder) or model or job.checked_model()
         processes.on_main(partial(_begin, job, model, folder, bool(folder.latest_swap())))
@@ -84,6 +85,14 @@ def _entered_on_main(processes: ProcessGroup, claiming: AbstractContextManager[R
             raise UserError(f"Not every machine of this job sees {folder.path}. Give --out a folder that they share.")
         yield folder
         processes.on_main(held.close)
+
+
+def _update_what_pages_show(job: Job, folder: RunFolder) -> None:
+    saved = folder.recipe(job.registry)
+    steps = saved.assistant.model_copy(update={key: getattr(job.recipe.assistant, key) for key in SHOWN})
+    if steps != saved.assistant:
+        folder.write_recipe(saved.model_copy(update={"assistant": steps}))
+        logger.info("Its name, greeting and examples are now the recipe's. A running server shows them once restarted.")
 
 
 def _resumed_model(job: Job, folder: RunFolder) -> DialogModel | None:

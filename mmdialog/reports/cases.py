@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mmdialog.assistant.assistant import Reply
+from mmdialog.assistant.reply import Reply
 from mmdialog.core.dialog import Example, Item
 from mmdialog.core.scoring import ScoringProtocol, Tokens
 

@@ -18,7 +18,15 @@ from mmdialog.runs.migrations import unstated_keys, with_all_fingerprints
 
 _LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
-MAY_CHANGE = ("train.device", "train.checkpoint_minutes", "train.keep_photos", "train.trackers")
+SHOWN = ("name", "greeting", "examples")
+"""The keys of `assistant` that only change what a page shows."""
+MAY_CHANGE = (
+    "train.device",
+    "train.checkpoint_minutes",
+    "train.keep_photos",
+    "train.trackers",
+    *(f"assistant.{key}" for key in SHOWN),
+)
 Differences = dict[str, tuple[Any, Any]]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mmdialog.assistant.assistant import Assistant
+from mmdialog.assistant.matches import explain_reply
 from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
@@ -149,10 +150,7 @@ class Chat:
     def _why(self, _: str) -> None:
         if self._answered is None:
             raise UserError("There is no reply to explain yet.")
-        if readings := explain(self._assistant, self._answered):
-            self._screen.why(readings)
-        else:
-            self._screen.note("The model weighed nothing above anything else for this reply.")
+        self._screen.why(explain_reply(self._assistant, self._answered), explain(self._assistant, self._answered))
 
     def _new(self, _: str) -> None:
         self._dialog, self._photos, self._answered = Dialog(turns=()), [], None
@@ -161,6 +159,7 @@ class Chat:
     def _greet(self, name: str) -> None:
         products = len(self._assistant.catalog)
         self._screen.note(f"Talking to {name}" + f", with {products:,} products" * bool(products), "bold")
+        self._screen.note(self._assistant.steps.greeting, "")
         self._help("")
 
     def _help(self, _: str) -> None:
@@ -175,7 +174,7 @@ class Chat:
                 *[stream] * bool(accepts.streams),
                 *((f"/{name} WORDS", f"Set the {name}") for name in accepts.texts),
                 *((f"/example {row}", f'"{each.turns[0].text}"') for row, each in enumerate(self._prompts, 1)),
-                ("/why", "Show what the model attended to for its last reply"),
+                ("/why", "Show what was understood and matched, and what a trained model attended to"),
                 ("/new", "Start again"),
                 ("/help", "Show this list"),
                 ("/quit", "Leave; so do Ctrl-D and Ctrl-C"),

@@ -12,7 +12,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mmdialog.assistant.assistant import Reply
+from mmdialog.assistant.matches import Explanation
+from mmdialog.assistant.reply import Reply
 from mmdialog.core.printing import CONTROLS
 from mmdialog.reports.explanation import Reading, Weighing
 
@@ -85,14 +86,26 @@ class Screen:
         if reply.text:
             self._say(_plain(reply.text, "bold"))
         for number, item in enumerate(reply.items, 1):
-            parts = [(item.title, "cyan"), (item.price, "green"), (f"[{item.id}]", "dim"), (item.link, "dim")]
+            parts = [
+                (item.title, "cyan"),
+                (item.variant, ""),
+                (item.price, "green"),
+                (f"[{item.id}]", "dim"),
+                (item.link, "dim"),
+            ]
             self._say(Text(f"  {number}. ") + Text("  ").join(_plain(*part) for part in parts if part[0]))
+        for note in reply.notes:
+            self.note(note, "yellow")
         if reply.suggestions:
             self.note(f"You could say: {' | '.join(reply.suggestions)}")
         if not reply.text and not reply.items:
             self.note("The model has no reply to that. Try other words.")
 
-    def why(self, readings: Sequence[Reading]) -> None:
+    def why(self, explanation: Explanation, readings: Sequence[Reading]) -> None:
+        for line in explanation.understood:
+            self._say(_plain(line))
+        for number, match in enumerate(explanation.matches, 1):
+            self._say(_plain(f"  {number}. {match.title or match.id}: ", "cyan") + _plain("; ".join(match.reasons)))
         for reading in readings:
             self._say(_plain(" · ".join(filter(None, [reading.text, reading.item])) or "(no text)", "bold"))
             table = Table.grid(padding=(0, 2))

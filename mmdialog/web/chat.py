@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Response
 from fastapi.responses import JSONResponse
 
 from mmdialog.assistant.assistant import Accepts
+from mmdialog.assistant.matches import Explanation, explain_reply
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError
 from mmdialog.reports.explanation import Reading, explain
@@ -17,8 +19,8 @@ from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
 from mmdialog.web.server import encoded_photo, jpeg_of, local_app
 from mmdialog.web.worker import Worker
 
-_FILES = ("chat.css", "chat.js", "chat-files.js", "chat-heic.js", "chat-views.js", "icon.svg")
-_ASSETS = {"/": "chat.html", **{f"/{name}": name for name in _FILES}}
+_FILES = [each.name for each in (files("mmdialog.web") / "assets").iterdir()]
+_ASSETS = {"/": "chat.html", **{f"/{name}": name for name in _FILES if name.startswith(("chat", "widget", "icon"))}}
 _PHOTO_SIZE, _CONVERTED_SIZE = 384, 1024
 _CACHED_PHOTOS = 1024
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -29,32 +31,55 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
+class Grounding:
+    texts: dict[str, str]
+    streams: list[str]
+
+
+@dataclass(frozen=True)
 class About:
     name: str
+    greeting: str
     products: int
     accepts: Accepts
+    has_weights: bool
     examples: list[str]
+    example_grounding: list[Grounding]
     limits: Limits
 
 
-def chat_app(
-    worker: Worker, name: str, prompts: Sequence[Dialog], host: str, allowed_origins: Sequence[str] = ()
-) -> FastAPI:
+def chat_app(worker: Worker, prompts: Sequence[Dialog], host: str, allowed_origins: Sequence[str] = ()) -> FastAPI:
     app = local_app(host, _ASSETS, "/openapi.json", allowed_origins)
     app.add_middleware(Admission)
     cached_photo = lru_cache(_CACHED_PHOTOS)(encoded_photo)
 
+    def grounded(opened: Dialog, example: int | None) -> Dialog:
+        if example is None or opened.clip:
+            return opened
+        if example >= len(prompts):
+            raise UserError(f"example: there is no such example. This run has {len(prompts)}, counted from 0.")
+        return opened.model_copy(update={"streams": prompts[example].streams | opened.streams})
+
     @app.post("/reply", response_model=Answer, responses=_REFUSALS)
     async def reply(dialog: SentDialog) -> Response:
         """Answer the dialog's last user turn."""
-        [answer] = await worker.run(lambda opened: worker.assistant.reply_to([opened]), dialog)
+        [answer] = await worker.run(
+            lambda opened: worker.assistant.reply_to([grounded(opened, dialog.example)]), dialog
+        )
         # `predict` numbers a dialog that has no id by its line.
         return JSONResponse({"id": dialog.id or "1", **answer.as_data()})
 
     @app.post("/why", responses=_REFUSALS)
     async def why(dialog: SentDialog) -> list[Reading]:
         """The attention weights behind the reply to this dialog, the latest utterance first."""
-        return await worker.run(lambda opened: explain(worker.assistant, opened), dialog)
+        return await worker.run(lambda opened: explain(worker.assistant, grounded(opened, dialog.example)), dialog)
+
+    @app.post("/explanation", responses=_REFUSALS)
+    async def explanation(dialog: SentDialog) -> Explanation:
+        """What was understood of this dialog, and how each product of the reply matches it."""
+        return await worker.run(
+            lambda opened: explain_reply(worker.assistant, grounded(opened, dialog.example)), dialog
+        )
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -64,8 +89,17 @@ def chat_app(
     @app.get("/about")
     def about() -> About:
         """What this run takes, some things to say to it, and the limits on a request."""
-        assistant, examples = worker.assistant, [each.turns[0].text for each in prompts]
-        return About(name, len(assistant.catalog), assistant.accepts, examples, LIMITS)
+        assistant = worker.assistant
+        return About(
+            name=assistant.steps.name,
+            greeting=assistant.steps.greeting,
+            products=len(assistant.catalog),
+            accepts=assistant.accepts,
+            has_weights=assistant.model is not None,
+            examples=[each.turns[0].text for each in prompts],
+            example_grounding=[Grounding(each.texts, list(each.streams)) for each in prompts],
+            limits=LIMITS,
+        )
 
     @app.get("/photo", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
     def photo(item_id: Annotated[str, Query(alias="id")]) -> Response:

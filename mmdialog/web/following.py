@@ -20,7 +20,7 @@ class LatestAssistant:
         self._run, self._load, self._lock = RunFolder(run), load, threading.Lock()
         self._swap = self._run.latest_swap()
         self._assistant = load()
-        self.prompts = example_prompts(run)
+        self.prompts = example_prompts(run, self._assistant)
         """Changed in place by a swap."""
 
     def __call__(self) -> Assistant:
@@ -28,7 +28,8 @@ class LatestAssistant:
             if (swap := self._run.latest_swap()) != self._swap:
                 self._swap = swap
                 try:
-                    self._assistant, self.prompts[:] = self._load(), example_prompts(self._run.path)
+                    assistant = self._load()
+                    self._assistant, self.prompts[:] = assistant, example_prompts(self._run.path, assistant)
                     logger.info("Now offering the new catalog of %s products.", f"{len(self._assistant.catalog):,}")
                 except UserError as error:
                     logger.error("The earlier catalog stays on offer until a restart. %s", error)

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from mmdialog.assistant.assistant import ScoredItem
+from mmdialog.assistant.reply import ScoredItem, ShownFilter
 from mmdialog.core.dialog import Dialog, Turn
 
 
@@ -49,6 +49,8 @@ class SentDialog(Dialog):
     """Named `.npy` files of shape (time, width), in base64."""
     clip: _Upload = ""
     """A video file in base64."""
+    example: NonNegativeInt | None = None
+    """The position of one of `about`'s examples. Its streams stand in for those that are not sent."""
 
 
 class Answer(BaseModel):
@@ -59,6 +61,10 @@ class Answer(BaseModel):
     items: list[ScoredItem]
     suggestions: list[str] = []
     """A few messages that the user might send next."""
+    filters: list[ShownFilter] = []
+    """Those in force. Sending `remove` as the next message lifts one."""
+    notes: list[str] = []
+    """What the user should know, such as that only a part of their message was read."""
 
 
 class Problem(BaseModel):

@@ -244,7 +244,7 @@ def test_serve_predict_and_chat_show_the_log(run, parsing, server, tmp_path, cap
     server.behaviour, line = FAILURES["HTTP 500"], "The llm parser fell back on `rules`: the server answered HTTP 500."
     with Worker(parsing) as worker:
         worker.warm_up([])
-        page = TestClient(chat_app(worker, "shop", [], "127.0.0.1"), base_url="http://127.0.0.1")
+        page = TestClient(chat_app(worker, [], "127.0.0.1"), base_url="http://127.0.0.1")
         assert "Courier Bag" in page.post("/reply", json={"turns": [{"speaker": "user", "text": "a bag"}]}).text
     assert caplog.messages == [line]
     (tmp_path / "ask.jsonl").write_text(mmdialog.Dialog(turns=[user("a bag")]).model_dump_json())

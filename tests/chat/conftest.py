@@ -50,7 +50,7 @@ def photo(umd_run, tmp_path):
 @pytest.fixture
 def opening(avsd_run):
     """A question to the tiny video run, with its caption and feature files."""
-    return example_prompts(avsd_run.folder)[0]
+    return example_prompts(avsd_run.folder, mmdialog.load(avsd_run.folder))[0]
 
 
 @pytest.fixture(scope="session")
@@ -88,10 +88,11 @@ def served():
     with ExitStack() as stack:
 
         def start(run, **options):
-            worker, openings = stack.enter_context(Worker(mmdialog.load(run))), example_prompts(run)
+            worker = stack.enter_context(Worker(mmdialog.load(run)))
+            openings = example_prompts(run, worker.assistant)
             worker.warm_up(openings)
             listener = stack.enter_context(listen("127.0.0.1", 0))
-            app = chat_app(worker, run.name, openings, "127.0.0.1", **options)
+            app = chat_app(worker, openings, "127.0.0.1", **options)
             server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()

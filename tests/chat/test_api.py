@@ -166,7 +166,14 @@ def test_only_assets_and_re_encoded_catalog_photos_are_served(shop, restock, con
     for address in ["/recipe.yaml", "/judging.js", "/docs", "/redoc"]:
         assert client.get(address).status_code == 404
     assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
-    assert list(client.get("/openapi.json").json()["paths"]) == ["/reply", "/why", "/health", "/about", "/photo"]
+    assert list(client.get("/openapi.json").json()["paths"]) == [
+        "/reply",
+        "/why",
+        "/explanation",
+        "/health",
+        "/about",
+        "/photo",
+    ]
 
 
 def test_why_gives_the_weights_of_words_and_attributes(client, photo):

@@ -101,9 +101,11 @@ def test_a_swap_leaves_no_withdrawn_product_and_further_training_brings_none_bac
 
 
 def test_a_swap_drops_the_example_messages_about_withdrawn_products(run, swap):
-    before = [each.turns[0].text for each in example_prompts(run)]
+    before = [each.turns[0].text for each in example_prompts(run, mmdialog.load(run))]
     swap(run, kind := before[0].split()[4])
-    assert [each.turns[0].text for each in example_prompts(run)] == [each for each in before if kind not in each] != []
+    after = [each.turns[0].text for each in example_prompts(run, mmdialog.load(run))]
+    assert after
+    assert kind not in " ".join(after)
 
 
 def test_a_swap_clears_a_stopped_continuation_too(run, swap, monkeypatch):
@@ -129,7 +131,7 @@ def test_an_open_assistant_survives_a_swap_and_a_server_follows_it(run, swap):
     latest, shown = LatestAssistant(run, partial(mmdialog.load, run)), user("this", items=["boot-red"])
     earlier = latest()
     with Worker(latest) as worker:
-        client = TestClient(chat_app(worker, "run", latest.prompts, "testserver"))
+        client = TestClient(chat_app(worker, latest.prompts, "testserver"))
         swap(run, "boot")
         assert client.post("/reply", json={"turns": [shown.model_dump()]}).status_code == 200
         assert [client.get(f"/photo?id={each}").status_code for each in ("boot-red", "coat-blue")] == [404, 200]

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 import mmdialog
-from mmdialog.assistant.assistant import Reply, ScoredItem
 from mmdialog.assistant.attention import Attention
+from mmdialog.assistant.reply import Reply, ScoredItem
 from mmdialog.core.dialog import Example, Utterance
 from mmdialog.reports.cases import Case, Verdicts, ranking_cases, text_cases
 from mmdialog.reports.charts import Axis, learning_curves

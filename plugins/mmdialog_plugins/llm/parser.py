@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from mmdialog import Example, Filters, Item, Parser, ParserOptions, Request, Resources, Turn
-from mmdialog.data import last_user_turns, question_of
+from mmdialog.data import REMOVAL, last_user_turns, question_of
 from mmdialog_plugins.llm.choices import CatalogChoices
 from mmdialog_plugins.llm.form import INSTRUCTIONS, Form, list_schemas, request_in
 from mmdialog_plugins.llm.promises import check_consistent, check_limits_are_stated, tightened
@@ -28,10 +28,11 @@ class LlmParser(Parser):
         fallback = options.fallback or resources.registry.find("parser", "rules").Options(type="rules")
         self._fallback: Parser = resources.build(fallback)
         self._server = named_server(options, self._fallback.options)
+        self.reads_removals, self.most_characters = self._fallback.reads_removals, self._fallback.most_characters
 
     def parse(self, example: Example) -> Request:
         known = self._fallback.parse(example)
-        if not self._server or not question_of(example):
+        if not self._server or not (question := question_of(example)) or question.startswith(REMOVAL):
             return known
         try:
             shown = next(([*map(example.product, turn.items)] for turn in example.turns[::-1] if turn.items), [])
@@ -41,7 +42,7 @@ class LlmParser(Parser):
                 guessed = replace(guessed, points_at=known.points_at)
             if guessed.wants_products:
                 return self._search(guessed, known, example, shown)
-            return _aside(guessed, known, example, shown)
+            return replace(_aside(guessed, known, example, shown), standing=known.filters_in_force)
         except NoAnswer as reason:
             log_fallback(self._fallback.options, reason)
             return known

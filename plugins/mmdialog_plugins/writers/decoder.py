@@ -5,6 +5,8 @@ from typing import Literal
 
 from mmdialog import Item, Query, Resources, UserError, Writer
 
+_GONE = "A product that I showed you is no longer in our catalog. Tell me what you are looking for."
+
 
 class DecoderWriter(Writer):
     """The words of the model's text decoder and reranker. They do not depend on which products were found."""
@@ -19,4 +21,13 @@ class DecoderWriter(Writer):
         self.model = resources.model
 
     def write(self, queries: Sequence[Query], found: Sequence[Sequence[Item]]) -> list[str]:
-        return [each.text for each in self.model.decode(queries)]
+        texts = [each.text for each in self.model.decode(queries)]
+        return [
+            _GONE if not products and self._follows_a_withdrawn_product(query) else text
+            for query, products, text in zip(queries, found, texts, strict=True)
+        ]
+
+    def _follows_a_withdrawn_product(self, query: Query) -> bool:
+        """A decoder would go on to state facts about a product of which it knows nothing."""
+        shown = next((turn.items for turn in reversed(query.example.turns) if turn.items), ())
+        return len(self.catalog) > 0 and any(each not in self.catalog for each in query.request.points_at or shown)

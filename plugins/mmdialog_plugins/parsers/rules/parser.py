@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from mmdialog import CATEGORY, DETAILS, Example, Item, Parser, Request, Resources, Turn
+from mmdialog import CATEGORY, DETAILS, Example, Filters, Item, Parser, Request, Resources, Turn
+from mmdialog.data import REMOVAL, filter_labels
 from mmdialog_plugins.parsers.rules.asides import Asides
 from mmdialog_plugins.parsers.rules.language import english
 from mmdialog_plugins.parsers.rules.messages import Message
@@ -16,7 +17,7 @@ from mmdialog_plugins.parsers.rules.subjects import changes_subject, wish_after_
 from mmdialog_plugins.parsers.rules.vocabulary import Mention
 from mmdialog_plugins.parsers.rules.wishes import Wish
 
-_TURNS_READ, _CHARACTERS_READ = 80, 1000
+_TURNS_READ = 80
 
 
 class RulesParser(Parser):
@@ -24,6 +25,9 @@ class RulesParser(Parser):
 
     class Options(Parser.Options):
         type: Literal["rules"] = "rules"
+
+    reads_removals = True
+    most_characters = 1000
 
     def __init__(self, options: Options, resources: Resources) -> None:
         super().__init__(options, resources)
@@ -36,9 +40,12 @@ class RulesParser(Parser):
             products = list(map(example.product, turn.items))
             if turn.speaker == "system":
                 dialog.note(turn, products)
+            elif turn.text.startswith(REMOVAL):
+                dialog.remove(turn.text.removeprefix(REMOVAL))
             else:
-                dialog.answer(self._read(turn.text[:_CHARACTERS_READ]), turn.images, products)
-        return dialog.request
+                dialog.answer(self._read(turn.text[: self.most_characters]), turn.images, products)
+        request = dialog.request
+        return request if request.wants_products else replace(request, standing=dialog.wish.filters())
 
     @cached_property
     def _reader(self) -> MessageReader:
@@ -73,6 +80,14 @@ class _Dialog:
             pointed, message = (attached, message) if attached else self.shown.pointed_at(message)
             aside = None if photos else self._companions(message, pointed) or self._question(message, pointed)
         self.request, self.was_asked = aside or self._search(message, photos, pointed), False
+
+    def remove(self, label: str) -> None:
+        """Search again without the filter that has this label."""
+        if part := filter_labels(self.wish.filters(), self.wish.resources.facets.currency).get(label):
+            self.wish.lift(part)
+        request = replace(self.wish.request(), wording="", follows=(), may_repeat=True)
+        is_left = request.text or request.photos or request.filters != Filters()
+        self.request, self.was_asked = request if is_left else Request("small_talk"), False
 
     def _aside(self, message: Message) -> Request | None:
         says_no_more = not (message.text or message.narrows or message.places or message.named("small_talk"))

@@ -1,6 +1,6 @@
 """What a shopper is after, as it builds up over a dialog."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product as combinations
 
@@ -56,6 +56,25 @@ class Wish:
             values = tuple(dict.fromkeys(value for each in products for value in each.values_of(key)))
             if values and kind in kinds:
                 self.wanted[kind] = [(Mention(kind, values[0], {key: values}), "")]
+
+    def lift(self, part: Filters) -> None:
+        """Give up one of the conditions that `filter_labels` lists."""
+
+        def states(mention: Mention, keys: Collection[str], steps: Collection[str]) -> bool:
+            return not {*steps}.isdisjoint(mention.categories) or not {*keys}.isdisjoint(
+                [mention.kind, *mention.values]
+            )
+
+        self.wanted = {
+            kind: own for kind, own in self.wanted.items() if not states(own[0][0], part.wanted, part.categories)
+        }
+        self.unwanted = [each for each in self.unwanted if not states(each, part.unwanted, part.unwanted_categories)]
+        self.unwanted_words = [each for each in self.unwanted_words if each not in part.unwanted_words]
+        self.flags -= {*part.fields()}
+        if PRICE in part.fields():
+            self.min_price = self.max_price = None
+        # A category's name stays as a search word. The messages would bring the condition back by its meaning.
+        self.has_plain_words, self.messages = self.has_plain_words or bool(part.categories and self.texts), []
 
     def subject_rows(self) -> NDArray[np.intp]:
         """The products of the kind that is wanted, whatever the other filters."""

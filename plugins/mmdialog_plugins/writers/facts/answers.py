@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from mmdialog import DETAILS, PRICE, SALE, STOCK, Item, Request, Resources, Sale, Variant
-from mmdialog.data import word_keys
-from mmdialog_plugins.writers.facts.wording import condition, field_name, listed, name_of, shown_value, with_price
+from mmdialog.data import field_name, listed, shown_value, word_keys
+from mmdialog_plugins.writers.facts.wording import condition, name_of, with_price
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*•\s*")
 _LONGEST_QUOTATION = 240
@@ -15,7 +16,10 @@ _MOST_SIBLINGS = 200
 
 def answer(request: Request, asked: Sequence[Item], resources: Resources) -> str:
     if not (products := [each for each in asked if each.id in resources.catalog]):
-        return "That product is no longer in our catalog."
+        return f"{'That product is' if len(asked) == 1 else 'Those products are'} no longer in our catalog."
+    if gone := len(asked) - len(products):
+        others = answer(replace(request, points_at=tuple(each.id for each in products)), products, resources)
+        return f"{'One of them is' if gone == 1 else 'Some of them are'} no longer in our catalog. {others}"
     if PRICE in request.topics and request.order != "relevance" and len(products) > 1:
         return _by_price(products, request.order == "cheapest")
     if len(products) > 1 and request.topics and (summary := _of_several(request, products)):

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from mmdialog import CATEGORY, CatalogWords, Item, Query
-from mmdialog.data import singular, spellings, word_keys
-from mmdialog_plugins.writers.facts.wording import listed
+from mmdialog.data import listed, singular, spellings, word_keys
 
 _MOST_WORDS_QUOTED = 4
 _LINKS = {"and", "for", "in", "of", "on", "or", "to", "with"}

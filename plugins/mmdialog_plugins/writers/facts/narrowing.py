@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mmdialog import PRICE, Item, Query, Resources
-from mmdialog_plugins.writers.facts.wording import field_name, listed, money, shown_value
+from mmdialog.data import field_name, listed, money, shown_value
 
 _PRODUCTS_SAMPLED, _CHOICES, _LONGEST_CHOICE = 40, 4, 30
 _BROAD = 2

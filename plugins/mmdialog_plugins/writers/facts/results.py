@@ -3,17 +3,10 @@
 from collections.abc import Sequence
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Item, Query, Resources
+from mmdialog.data import broadest, field_name, listed, shown_value
 from mmdialog_plugins.writers.facts.answers import fact, sibling_values
 from mmdialog_plugins.writers.facts.caveats import words_missed
-from mmdialog_plugins.writers.facts.wording import (
-    broadest,
-    condition,
-    field_name,
-    listed,
-    name_of,
-    shown_value,
-    with_price,
-)
+from mmdialog_plugins.writers.facts.wording import condition, name_of, with_price
 
 _LACKING = {PRICE: "prices", STOCK: "stock levels", SALE: "sale prices", CATEGORY: "categories"}
 

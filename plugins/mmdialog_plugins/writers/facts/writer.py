@@ -20,6 +20,7 @@ _SMALL_TALK = {
 _OTHER_SMALL_TALK = "Tell me if you are looking for anything else."
 _NOT_SOLD = "I am sorry, we don't have it. Try other words, or ask for something else."
 _UNKNOWN = "I am sorry, I do not know that. I can help you find products."
+_GONE = "That product is no longer in our catalog."
 _WHICH = "Which product do you mean?"
 _PRODUCTS_SAMPLED = 2000
 _PRESENTING = re.compile(
@@ -67,6 +68,8 @@ class FactsWriter(Writer):
         if request.intent == "product_question":
             products = list(map(query.example.product, request.points_at))
             return answer(request, products, resources) if products else _WHICH
+        if request.points_at and not any(each in self.catalog for each in request.points_at):
+            return _GONE + (f" {presented(query, found, resources)}" if found else "")
         if not found:
             return nothing_found(query, resources)
         question = narrowing_question(query, self.resources)
