@@ -1,4 +1,4 @@
-"""Corpus BLEU (Papineni et al., ACL 2002)."""
+"""BLEU (Papineni et al., ACL 2002), of the corpus and of each sentence."""
 
 import math
 from collections import Counter
@@ -13,24 +13,11 @@ from mmdialog.data import ngram_counts
 
 ORDERS = 4
 _PROMISING_EACH_WAY = 3
+_CREDIT_FOR_NO_MATCH = 0.1
 
 
-class Bleu(TextMetric):
-    """BLEU-1 to BLEU-4 over the corpus, from 0 to 1, with the closest reference length.
-
-    A row holds the hypothesis's length, the reference length, and the clipped matches of each order.
-    """
-
-    class Options(TextMetric.Options):
-        type: Literal["bleu"] = "bleu"
-        smooth: bool = True
-        """Credit the k-th order that has no match with 1/2^k of one, as mteval-v13a and sacrebleu do.
-        False gives pycocoevalcap's form."""
-
-    headline = "bleu4"
-
-    def __init__(self, options: Options) -> None:
-        self.precisions = _smoothed_precisions if options.smooth else _plain_precisions
+class _ClippedMatches(TextMetric):
+    """A row holds the hypothesis's length, the closest reference length, and the clipped matches of each order."""
 
     def against(self, truths: Sequence[Sequence[Tokens]]) -> Callable[[Sequence[Tokens]], Statistics]:
         truths = [[_words(reference) for reference in references] for references in truths]
@@ -52,13 +39,6 @@ class Bleu(TextMetric):
             [row(*each) for each in zip(map(_words, hypotheses), truths, present, lengths, strict=True)]
         )
 
-    def reduce(self, statistics: Statistics) -> dict[str, float]:
-        length, reference_length, *matches = statistics.sum(axis=0).tolist()
-        totals = np.maximum(statistics[:, :1] - np.arange(ORDERS), 0).sum(axis=0).tolist()
-        brevity = math.exp(min(0, 1 - reference_length / length)) if matches[0] else 0.0
-        precisions = self.precisions(matches, totals)
-        return {f"bleu{n}": brevity * math.prod(precisions[:n]) ** (1 / n) for n in range(1, ORDERS + 1)}
-
     def promising(self, replies: Sequence[Tokens], truths: Sequence[Sequence[Tokens]]) -> list[int]:
         holding: Counter[Tokens] = Counter()
         for references, count in Counter(map(tuple, truths)).items():
@@ -66,6 +46,45 @@ class Bleu(TextMetric):
         length = sum(len(each[0]) for each in truths) / len(truths)
         estimates = np.array([_estimated_bleu(each, holding, length) for each in replies])
         return [int(row) for way in estimates.T for row in (-way).argsort(kind="stable")[:_PROMISING_EACH_WAY]]
+
+
+class Bleu(_ClippedMatches):
+    """BLEU-1 to BLEU-4 over the corpus, from 0 to 1, with the closest reference length."""
+
+    class Options(TextMetric.Options):
+        type: Literal["bleu"] = "bleu"
+        smooth: bool = True
+        """Credit the k-th order that has no match with 1/2^k of one, as mteval-v13a and sacrebleu do.
+        False gives pycocoevalcap's form."""
+
+    headline = "bleu4"
+
+    def __init__(self, options: Options) -> None:
+        self.precisions = _smoothed_precisions if options.smooth else _plain_precisions
+
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        length, reference_length, *matches = statistics.sum(axis=0).tolist()
+        totals = np.maximum(statistics[:, :1] - np.arange(ORDERS), 0).sum(axis=0).tolist()
+        brevity = math.exp(min(0, 1 - reference_length / length)) if matches[0] else 0.0
+        precisions = self.precisions(matches, totals)
+        return {f"bleu{n}": brevity * math.prod(precisions[:n]) ** (1 / n) for n in range(1, ORDERS + 1)}
+
+
+class SentenceBleu(_ClippedMatches):
+    """The mean of each reply's own BLEU-4, from 0 to 1, with smoothing method 1 of Chen and Cherry (WMT 2014)."""
+
+    class Options(TextMetric.Options):
+        type: Literal["sentence_bleu"] = "sentence_bleu"
+
+    headline = "sentence_bleu4"
+
+    def reduce(self, statistics: Statistics) -> dict[str, float]:
+        length, reference_length, matches = np.maximum(statistics[:, 0], 1), statistics[:, 1], statistics[:, 2:]
+        # As in nltk, a reply too short for an order counts as having one n-gram, which missed.
+        totals = np.maximum(length[:, None] - np.arange(ORDERS), 1)
+        precision = (np.maximum(matches, _CREDIT_FOR_NO_MATCH) / totals).prod(axis=1) ** (1 / ORDERS)
+        brevity = np.exp(np.minimum(0, 1 - reference_length / length))
+        return {"sentence_bleu4": float(np.where(matches[:, 0], brevity * precision, 0).mean())}
 
 
 def _estimated_bleu(tokens: Tokens, holding: Counter[Tokens], reference_length: float) -> list[float]:
@@ -101,4 +120,4 @@ def _plain_precisions(matches: list[int], totals: list[int]) -> list[float]:
 
 @hookimpl
 def mmdialog_register(registry: Registry) -> None:
-    registry.add(Bleu)
+    registry.add(Bleu, SentenceBleu)
