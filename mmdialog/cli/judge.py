@@ -72,7 +72,10 @@ def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str,
         sample, photo_files = draw_sample(runs, size, seed, shared.registry_of_command())
         with claim(out, sample) as folder:
             reverse, app = named_in_reverse(folder, runs), judging_app(folder, photo_files, host)
-            click.echo(f"Judge {len(sample.pairs):,} pairs at {url_of(listener)}", err=True)
+            asked = len(sample.asked())
+            click.echo(f"Judge {asked:,} pairs at {url_of(listener)}", err=True)
+            if identical := len(sample.pairs) - asked:
+                click.echo(f"In {identical:,} more, the replies are identical. They count as ties.", err=True)
             click.echo(f"Each judgement is saved in {out} at once. Ctrl-C stops, and prints the results.", err=True)
             serve(app, listener)
     return summarise(folder, reverse)

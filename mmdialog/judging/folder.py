@@ -1,4 +1,4 @@
-"""A folder of judgements: the sample, written once, and a journal that only grows."""
+"""A folder of judgements: the sample, the judges' names, and a journal that only grows."""
 
 import json
 import os
@@ -7,17 +7,19 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, describe
 from mmdialog.core.files import holds_other_files, read_versioned, write_json
-from mmdialog.judging.records import FORMAT, Judgement, Sample, Verdicts
+from mmdialog.judging.records import FORMAT, Judgement, Roster, Sample, Verdicts, numbered_names
 from mmdialog.judging.sampling import run_names
 from mmdialog.runs.claiming import locked
 
 _SAMPLE = "sample.json"
+_ROSTER = "judges.json"
 _JOURNAL = "judgements.jsonl"
 
 
@@ -33,26 +35,56 @@ class JudgingFolder:
         self.sample = _read_sample(path)
         self._journal = path / _JOURNAL
         self._lock = threading.Lock()
-        self._verdicts: dict[str, dict[str, Verdicts]] = {}
-        self._names: dict[str, str] = {}
+        self._latest: dict[str, dict[str, Judgement]] = {}
+        signed_in = read_versioned(path / _ROSTER, Roster, FORMAT).judges if (path / _ROSTER).exists() else []
+        self._names = {name.casefold(): name for name in signed_in}
         for judgement in self._read_journal():
             self._keep(judgement)
 
-    def verdicts_of(self, judge: str) -> dict[str, Verdicts]:
+    def judgements_of(self, judge: str) -> dict[str, Judgement]:
         """By pair id."""
         with self._lock:
-            return dict(self._verdicts.get(judge.casefold(), {}))
+            return dict(self._latest.get(judge.casefold(), {}))
+
+    def verdicts_of(self, judge: str) -> dict[str, Verdicts]:
+        """By pair id."""
+        return {pair_id: judgement.verdicts for pair_id, judgement in self.judgements_of(judge).items()}
 
     def judges(self) -> list[str]:
-        """Each name as first written. Names that differ only in case are one judge."""
+        """Those who have judged a pair, each by their name as first written. Case does not matter in a name."""
         with self._lock:
-            return list(self._names.values())
+            return [self._names[judge] for judge in self._latest]
 
-    def record(self, judge: str, pair_id: str, verdicts: Verdicts) -> None:
-        """Returns once the judgement is on disk. It supersedes this judge's earlier one of the pair."""
+    def namesakes(self, name: str) -> list[str]:
+        """The judges who gave this name."""
+        with self._lock:
+            taken = takewhile(lambda each: each in self._names, map(str.casefold, numbered_names(name)))
+            return [self._names[each] for each in taken]
+
+    def enrol(self, name: str) -> str:
+        """Adds a judge, and returns a name that is theirs alone."""
+        with self._lock:
+            judge = next(each for each in numbered_names(name) if each.casefold() not in self._names)
+            write_json(self.path / _ROSTER, Roster(judges=[*self._names.values(), judge]).model_dump())
+            self._names[judge.casefold()] = judge
+            return judge
+
+    def record(self, judge: str, pair_id: str, verdicts: Verdicts, revision: int = 0) -> Judgement:
+        """Returns, once it is on disk, the judgement that now counts: this one, unless a later revision overtook it."""
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        judgement = Judgement(sample=self.sample.id, pair=pair_id, judge=judge, verdicts=verdicts, time=time)
-        with self._lock, self._journal.open("ab+") as journal:
+        judgement = Judgement(
+            sample=self.sample.id, pair=pair_id, judge=judge, verdicts=verdicts, time=time, revision=revision
+        )
+        with self._lock:
+            saved = self._latest.get(judgement.judge.casefold(), {}).get(pair_id)
+            if saved and (saved.revision > revision or (saved.revision, saved.verdicts) == (revision, verdicts)):
+                return saved
+            self._append(judgement)
+            self._keep(judgement)
+            return judgement
+
+    def _append(self, judgement: Judgement) -> None:
+        with self._journal.open("ab+") as journal:
             journal.seek(0)
             whole = _without_torn_line(journal.read())
             journal.truncate(len(whole))
@@ -60,12 +92,11 @@ class JudgingFolder:
             journal.write(start + judgement.model_dump_json().encode() + b"\n")
             journal.flush()
             os.fsync(journal.fileno())
-            self._keep(judgement)
 
     def _keep(self, judgement: Judgement) -> None:
         judge = judgement.judge.casefold()
         self._names.setdefault(judge, judgement.judge)
-        self._verdicts.setdefault(judge, {})[judgement.pair] = judgement.verdicts
+        self._latest.setdefault(judge, {})[judgement.pair] = judgement
 
     def _read_journal(self) -> Iterator[Judgement]:
         content = self._journal.read_bytes() if self._journal.exists() else b""
@@ -97,6 +128,10 @@ def claim(path: Path, sample: Sample) -> Iterator[JudgingFolder]:
                 f"{path} holds judgements of {_difference(folder.sample, sample)}.\n"
                 "Repeat the command that made it, or choose another folder with --out."
             )
+        if folder.sample.format < FORMAT:
+            # The id vouches for the same pairs on the same sides, so only their cards gain anything.
+            folder.sample = sample.model_copy(update={"runs": folder.sample.runs})
+            write_json(path / _SAMPLE, folder.sample.model_dump())
         yield folder
 
 

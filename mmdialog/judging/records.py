@@ -1,11 +1,14 @@
 """What a folder of judgements holds. This is a released format: raise FORMAT when its meaning changes."""
 
 import unicodedata
+from collections.abc import Iterator
+from itertools import count
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 had no attributes or numbers on its cards, and asked about identical replies too."""
 LONGEST_NAME = 60
 
 Factor = Literal["fluency", "relevance", "logical_consistency", "informativeness"]
@@ -32,6 +35,9 @@ class Card(BaseModel):
     caption: str
     photo: str
     """Names a photo of the test data wherever that data lies; empty if there is none."""
+    number: int | None = None
+    """A product's place among those that a turn of the dialog showed, from 1."""
+    attributes: dict[str, str] = {}
 
 
 class Message(BaseModel):
@@ -49,6 +55,12 @@ class Pair(BaseModel):
     swapped: bool
     """Whether the page shows the second run's reply first."""
 
+    @property
+    def is_identical(self) -> bool:
+        """Whether a judge would see the same reply twice."""
+        first, second = self.replies
+        return first.text.split() == second.text.split() and first.cards == second.cards
+
 
 class JudgedRun(BaseModel):
     name: str
@@ -65,6 +77,9 @@ class Sample(BaseModel):
     seed: int
     pairs: list[Pair]
 
+    def asked(self) -> list[Pair]:
+        return [pair for pair in self.pairs if not pair.is_identical]
+
 
 class Judgement(BaseModel):
     sample: str
@@ -73,6 +88,22 @@ class Judgement(BaseModel):
     verdicts: Verdicts
     """For the sample's first run, against its second."""
     time: str
+    revision: int = 0
+    """Set by the page, and higher for each later answer to a pair, since requests may arrive in any order."""
+
+
+class Roster(BaseModel):
+    """Everyone who has signed in, even if they have judged nothing yet."""
+
+    format: int = FORMAT
+    judges: list[JudgeName]
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """What tells apart the judges who give this name: Ann, Ann (2), Ann (3) and so on."""
+    yield name
+    for suffix in map(" ({})".format, count(2)):
+        yield name[: LONGEST_NAME - len(suffix)].rstrip() + suffix
 
 
 def reversed_if(reverse: bool, verdicts: Verdicts) -> Verdicts:

@@ -55,6 +55,9 @@ def draw_sample(paths: Sequence[Path], size: int, seed: int, registry: Registry)
             f"{paths[0]} and {paths[1]} have no replies to compare. Name two runs that both write text, "
             "or that both rank the same products."
         )
+    if all(pair.is_identical for pair in pairs):
+        advice = "Raise --sample, or name runs that differ." if len(pairs) == size else "Name two runs that differ."
+        raise UserError(f"{paths[0]} and {paths[1]} gave identical replies in all {len(pairs):,} pairs. {advice}")
     fingerprints = _tested_on(store.manifest.fingerprints)
     layout = [(pair.id, pair.swapped) for pair in pairs]
     sample_id = digest([first.predictions, second.predictions, fingerprints, seed, layout])
@@ -66,6 +69,9 @@ def _tested_on(fingerprints: dict[str, str]) -> dict[str, str]:
 
 
 def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: Registry) -> Store:
+    for run, recipe in zip(runs, recipes, strict=True):
+        if recipe.test.split != "test":
+            raise UserError(f"{run.path} answered the validation split. Judging needs runs with test.split=test.")
     first, second = (_tested_on(run.info().fingerprints) for run in runs)
     if first != second:
         what = "test dialogs" if first["test"] != second["test"] else "catalogs"
@@ -122,16 +128,22 @@ class _PairBuilder:
     def _turn(self, example: Example, position: int) -> Message:
         turn = example.turns[position]
         photos = [
-            self._card("Own photo", f"image:{example.dialog_id}:{position}:{number}", file)
+            Card(caption="Own photo", photo=self._photo(f"image:{example.dialog_id}:{position}:{number}", file))
             for number, file in enumerate(turn.images)
         ]
-        products = [self._product(example.product(each)) for each in turn.items]
+        products = [self._product(example.product(each), number) for number, each in enumerate(turn.items, 1)]
         return Message(speaker=turn.speaker, text=turn.text, cards=photos + products)
 
-    def _product(self, item: Item) -> Card:
-        return self._card(item.title or item.id, f"product:{item.id}", item.photo)
+    def _product(self, item: Item, number: int | None = None) -> Card:
+        attributes = {"category": " > ".join(item.taxonomy), "price": item.price, **item.attributes}
+        return Card(
+            caption=item.title or item.id,
+            photo=self._photo(f"product:{item.id}", item.photo),
+            number=number,
+            attributes={key: value for key, value in attributes.items() if value},
+        )
 
-    def _card(self, caption: str, photo: str, file: str) -> Card:
+    def _photo(self, name: str, file: str) -> str:
         if file:
-            self.files[photo] = file
-        return Card(caption=caption, photo=photo if file else "")
+            self.files[name] = file
+        return name if file else ""

@@ -3,14 +3,14 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from mmdialog.core.errors import UserError
 from mmdialog.judging.folder import JudgingFolder
-from mmdialog.judging.records import FACTORS, VERDICTS, Factor, Verdicts, reversed_if
+from mmdialog.judging.records import FACTORS, VERDICTS, Factor, Sample, Verdicts, reversed_if
 from mmdialog.judging.sampling import identify, run_names
 from mmdialog.reports.tables import TextTable
 from mmdialog.scoring.agreement import randolph_kappa
@@ -28,10 +28,14 @@ class Summary(BaseModel):
     run: str
     opponent: str
     pairs: int
+    pairs_identical: int
+    """Those of `pairs` whose two replies are the same. They are not asked."""
     pairs_judged: int
     pairs_in_kappa: int
     judges: dict[str, int]
     """How many pairs each has judged."""
+    automatic_ties: int
+    """The ties that stand in for judgements of identical pairs. They count in the shares, and not in kappa."""
     factors: dict[Factor, FactorSummary]
     """Empty until something is judged."""
 
@@ -62,10 +66,21 @@ class Summary(BaseModel):
         return [
             f"A win means that {self.run} was better.",
             f"Judged: {self.pairs_judged:,} of {self.pairs:,} pairs, by {counts}.",
+            *self._on_identical_pairs(),
             f"Kappa is Randolph's free-marginal one. Pairs with two or more judges: {self.pairs_in_kappa:,}."
             if self.pairs_in_kappa
             else "Kappa is unavailable until two judges have judged the same pair.",
         ]
+
+    def _on_identical_pairs(self) -> Iterator[str]:
+        if self.pairs_identical:
+            yield (
+                f"Pairs with identical replies are not asked: {self.pairs_identical:,} of the {self.pairs:,}. "
+                "Each counts as a tie for every judge who has got past it."
+            )
+        if self.automatic_ties:
+            total = self.automatic_ties + sum(self.judges.values())
+            yield f"These ties are {self.automatic_ties:,} of the {total:,} verdicts per factor. Kappa leaves them out."
 
 
 def summarise(folder: JudgingFolder, reverse: bool) -> Summary:
@@ -75,14 +90,17 @@ def summarise(folder: JudgingFolder, reverse: bool) -> Summary:
     for judged in by_judge.values():
         for pair_id, verdicts in judged.items():
             by_pair.setdefault(pair_id, []).append(reversed_if(reverse, verdicts))
+    automatic_ties = sum(_identical_pairs_passed(folder.sample, judged) for judged in by_judge.values())
     return Summary(
         run=folder.sample.runs[reverse].name,
         opponent=folder.sample.runs[not reverse].name,
         pairs=len(folder.sample.pairs),
+        pairs_identical=sum(pair.is_identical for pair in folder.sample.pairs),
         pairs_judged=len(by_pair),
         pairs_in_kappa=sum(len(each) > 1 for each in by_pair.values()),
         judges={judge: len(judged) for judge, judged in by_judge.items()},
-        factors=_by_factor(list(by_pair.values())) if by_pair else {},
+        automatic_ties=automatic_ties,
+        factors=_by_factor(list(by_pair.values()), automatic_ties) if by_pair else {},
     )
 
 
@@ -103,8 +121,25 @@ def named_in_reverse(folder: JudgingFolder, runs: Sequence[Path]) -> bool:
     )
 
 
-def _by_factor(pairs: list[list[Verdicts]]) -> dict[Factor, FactorSummary]:
+def _identical_pairs_passed(sample: Sample, judged: Collection[str]) -> int:
+    """An identical pair goes with the next pair that is asked, or else with the last.
+
+    Counting them all from the start would swamp the verdicts of a judge who stops early. In format 1 judges were asked
+    about them, and those verdicts stand.
+    """
+    passed, is_reached = 0, any(pair.id in judged for pair in sample.asked()[-1:])
+    for pair in reversed(sample.pairs):
+        if not pair.is_identical:
+            is_reached = pair.id in judged
+        elif is_reached and pair.id not in judged:
+            passed += 1
+    return passed
+
+
+def _by_factor(pairs: list[list[Verdicts]], automatic_ties: int) -> dict[Factor, FactorSummary]:
     counts = {factor: Counter(each[factor] for pair in pairs for each in pair) for factor in FACTORS}
+    for count in counts.values():
+        count["tie"] += automatic_ties
     losses = sum(count["loss"] for count in counts.values())
     return {
         factor: FactorSummary(

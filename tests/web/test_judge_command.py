@@ -12,12 +12,16 @@ VERDICTS = {"w": "win", "l": "loss", "t": "tie"}
 
 @pytest.fixture
 def format_1(tmp_path):
-    """Writes a folder as released, with made-up judgements. Every later version must read it."""
-    reply = {"speaker": "system", "text": "Hi", "cards": [{"caption": "A coat", "photo": "product:1"}]}
-    pairs = [{"id": id_, "texts": {}, "context": [], "replies": [reply] * 2, "swapped": True} for id_ in "xyz"]
-    sample = {"format": 1, "id": "s", "runs": RUNS, "fingerprints": {}, "seed": 1, "pairs": pairs}
+    """Writes a folder as released, with made-up judgements. Every later version must read it.
 
-    def write(*judgements):
+    A pair whose id is a digit has identical replies.
+    """
+    reply = {"speaker": "system", "text": "Hi", "cards": [{"caption": "A coat", "photo": "product:1"}]}
+
+    def write(*judgements, ids="xyz"):
+        replies = {id_: [reply, reply if id_.isdigit() else reply | {"text": "Hello"}] for id_ in ids}
+        pairs = [{"id": id_, "texts": {}, "context": [], "replies": replies[id_], "swapped": True} for id_ in ids]
+        sample = {"format": 1, "id": "s", "runs": RUNS, "fingerprints": {}, "seed": 1, "pairs": pairs}
         lines = [
             {"sample": "s", "pair": pair, "judge": name, "time": "2020-01-01T00:00:00+00:00"}
             | {"verdicts": dict(zip(FACTORS, map(VERDICTS.get, letters), strict=True))}
@@ -38,6 +42,22 @@ def test_the_summary_is_table_3(judge, format_1):
     expected = [[0.75, 0, 0.25, 0.25, 0], [0.25, 0.5, 0.25, -0.5, 0.4], [0, 0, 1, 1, 0], [0.25, 0.75, 0, 0.25, 0.6]]
     assert rows == [pytest.approx(row) for row in expected]
     assert "relevance 25.0% 50.0% 25.0% -0.50 40.0%" in " ".join(judge("--summary", "--out", out).stdout.split())
+
+
+def test_identical_pairs_are_ties_as_far_as_each_judge_got_and_add_no_agreement(judge, format_1):
+    out = format_1(("one", "x", "wwww"), ("one", "y", "wwww"), ("two", "x", "llll"), ids="1x23y4")
+    summary = json.loads(judge("--json", "--out", out).stdout)
+    assert (summary["pairs_identical"], summary["automatic_ties"], summary["pairs_in_kappa"]) == (4, 4 + 1, 1)
+    assert list(summary["factors"]["fluency"].values()) == pytest.approx([2 / 8, 1 / 8, 5 / 8, -0.5, 0.25])
+    printed = judge("--summary", "--out", out).stdout
+    assert "identical replies are not asked: 4 of the 6" in printed
+    assert "5 of the 8 verdicts" in printed
+
+
+def test_verdicts_that_were_given_on_identical_pairs_stand(judge, format_1):
+    out = format_1(("one", "1", "wttt"), ("one", "x", "llll"), ids="1x2y")
+    summary = json.loads(judge("--json", "--out", out).stdout)
+    assert (summary["automatic_ties"], summary["factors"]["fluency"]["win"]) == (0, 0.5)
 
 
 def test_csv_holds_no_name_that_could_be_a_formula(judge, format_1):

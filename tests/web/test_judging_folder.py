@@ -1,5 +1,7 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +9,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.judging.folder import JudgingFolder, claim
 from mmdialog.judging.records import FACTORS
 from mmdialog.judging.sampling import draw_sample
+from mmdialog.judging.summary import summarise
 
 WINS, TIES = dict.fromkeys(FACTORS, "win"), dict.fromkeys(FACTORS, "tie")
 
@@ -18,6 +21,34 @@ def test_a_correction_is_appended_and_supersedes(opened):
     assert len((folder.path / "judgements.jsonl").read_bytes().splitlines()) == 2
     again = JudgingFolder(folder.path)
     assert (again.judges(), again.verdicts_of("Ann")) == (["Ann"], {"test-0:1": TIES})
+
+
+@pytest.mark.parametrize(("name", "second"), [("Ann", "Ann (2)"), ("A" * 55 + " Anne", "A" * 55 + " (2)")])
+def test_judges_of_one_name_stay_apart_across_a_restart(opened, name, second):
+    folder, _ = opened
+    assert (folder.namesakes(name), folder.enrol(name)) == ([], name)
+    again = JudgingFolder(folder.path)
+    assert again.enrol(name) == second
+    again.record(second, "test-0:1", WINS)
+    assert (again.namesakes(name.upper()), again.judges(), again.verdicts_of(name)) == ([name, second], [second], {})
+
+
+def test_a_released_folder_is_continued(tmp_path, registry):
+    released = shutil.copytree(Path(__file__).parents[1] / "runs" / "format-1", tmp_path / "released")
+    run, out = released / "run", released / "judgements"
+    other = shutil.copytree(run, released / "renamed")
+    (other / "predictions.jsonl").write_bytes(
+        (run / "predictions.jsonl").read_bytes().replace(b'"text": "', b'"text": "well, ')
+    )
+    before, journal = JudgingFolder(out), (out / "judgements.jsonl").read_bytes()
+    with claim(out, draw_sample([run, other], 2, 1, registry)[0]) as folder:
+        assert summarise(folder, False) == summarise(before, False)
+        assert folder.namesakes("A test script") == ["a test script"]
+        folder.record("a test script", "test-2:3", WINS)
+    after = JudgingFolder(out)
+    assert after.verdicts_of("a test script") == {"test-3:5": TIES, "test-2:3": WINS}
+    assert (out / "judgements.jsonl").read_bytes().startswith(journal)
+    assert after.sample.pairs[0].context[3].cards[1].attributes["colour"] == "green"
 
 
 def test_judges_may_save_at_the_same_time(opened):
@@ -78,6 +109,6 @@ def test_one_process_writes_a_folder(opened):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "sample.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(UserError, match=r"format 2.*Upgrade"):
+    (tmp_path / "sample.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(UserError, match=r"format 3.*Upgrade"):
         JudgingFolder(tmp_path)
