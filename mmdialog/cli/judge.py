@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: judgements/<RUN>-vs-<RUN>.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
+@shared.photos_option
 @click.option("--summary", "only_summary", is_flag=True, help="Print the results so far, and serve no page.")
 @shared.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
@@ -29,6 +30,7 @@ def judge_command(
     out: Path | None,
     host: str,
     port: int,
+    photo_folders: tuple[Path, ...],
     only_summary: bool,
     as_json: bool,
     as_csv: bool,
@@ -54,11 +56,13 @@ def judge_command(
         folder = JudgingFolder(out)
         summary = summarise(folder, bool(runs) and named_in_reverse(folder, runs))
     else:
-        summary = _collect(runs, size, seed, out, host, port)
+        summary = _collect(runs, size, seed, out, host, port, photo_folders)
     _print(summary, as_json, as_csv)
 
 
-def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str, port: int) -> "Summary":
+def _collect(
+    runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str, port: int, photo_folders: tuple[Path, ...]
+) -> "Summary":
     from mmdialog.web import require_web_extra
 
     require_web_extra()
@@ -69,7 +73,7 @@ def _collect(runs: tuple[Path, ...], size: int, seed: int, out: Path, host: str,
     from mmdialog.web.server import listen, serve, url_of
 
     with listen(host, port) as listener:
-        sample, photo_files = draw_sample(runs, size, seed, shared.registry_of_command())
+        sample, photo_files = draw_sample(runs, size, seed, shared.registry_of_command(), photo_folders)
         with claim(out, sample) as folder:
             reverse, app = named_in_reverse(folder, runs), judging_app(folder, photo_files, host)
             asked = len(sample.asked())

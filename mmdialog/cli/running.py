@@ -54,13 +54,19 @@ def check_command(recipe: str, overrides: tuple[str, ...], as_json: bool, trust_
 @shared.run_argument
 @shared.overrides_argument
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: below RUN/evaluations.")
+@shared.photos_option
 @shared.trust_option
 @shared.plugin_option
 @stoppable("Repeat the command to test from the start.")
-def evaluate_command(run: Path, overrides: tuple[str, ...], out: Path | None, trust_metric_code: bool) -> None:
+def evaluate_command(
+    run: Path, overrides: tuple[str, ...], out: Path | None, photo_folders: tuple[Path, ...], trust_metric_code: bool
+) -> None:
     """Test a run again, with other data or decoding settings."""
     from mmdialog.experiments.evaluating import evaluate
 
+    registry = shared.registry_of_command()
     shared.print_outcome(
-        evaluate(run, overrides, out, registry=shared.registry_of_command(), trust_metric_code=trust_metric_code)
+        evaluate(
+            run, overrides, out, registry=registry, trust_metric_code=trust_metric_code, photo_folders=photo_folders
+        )
     )

@@ -15,6 +15,13 @@ _PLUGIN_FILES = "mmdialog.plugin_files"
 overrides_argument = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
 run_argument = click.argument("run", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+photos_option = click.option(
+    "--photos",
+    "photo_folders",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="A folder outside the run whose photos may be shown. Repeatable.",
+)
 trust_option = click.option(
     "--trust-metric-code", is_flag=True, help="Let metrics download and run code from outside mmdialog."
 )

@@ -83,6 +83,10 @@ def discard(folder: Path) -> None:
         shutil.rmtree(folder.rename(partial))
 
 
+def generated_root() -> Path:
+    return cache_root() / "generated"
+
+
 def generated_folder(name: str, settings: object, build: Callable[[Path], None]) -> Path:
     """A cached folder for a reader's generated files. `build` gets a temporary path to write them in."""
-    return build_once(cache_root() / "generated" / f"{name}-{digest(settings)}", build)
+    return build_once(generated_root() / f"{name}-{digest(settings)}", build)

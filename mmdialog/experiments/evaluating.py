@@ -32,6 +32,7 @@ from mmdialog.reports.cases import Case
 from mmdialog.runs.claiming import refuse_links
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.predictions import Prediction, write_predictions
+from mmdialog.runs.shown_photos import ShownPhotos, is_own
 from mmdialog.runs.staging import staged_results
 from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.results import RankingCase, ReplyRankingCase, Results, SearchCase, TextCase, score_cases
@@ -47,6 +48,7 @@ def evaluate(
     *,
     registry: Registry | None = None,
     trust_metric_code: bool = False,
+    photo_folders: Sequence[str | Path] = (),
 ) -> Outcome:
     """Test a run again, with other `data`, `assistant`, `decode` or `test` settings. Its own results stay."""
     registry = registry or load_registry()
@@ -62,16 +64,18 @@ def evaluate(
     target = Path(out) if out else run.path / "evaluations" / name
     if not out:
         job.processes.on_main(lambda: refuse_links(run.path))
+    of_own_data = is_own(recipe.data) or is_own(run.recipe(registry).data)
+    photos = ShownPhotos([run], map(Path, photo_folders), of_own_data=of_own_data)
     with ExitStack() as held:
         staged = job.processes.on_main(lambda: held.enter_context(staged_results(target, may_replace=not out)))
         job.processes.on_main(lambda: staged.write_recipe(recipe))
-        results = score_test_split(job, assistant, run, staged, {})
+        results = score_test_split(job, assistant, run, staged, {}, photos)
         job.processes.on_main(held.close)
     return Outcome(target, results)
 
 
 def score_test_split(
-    job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float]
+    job: Job, assistant: Assistant, run: RunFolder, out: RunFolder, timing: dict[str, float], photos: ShownPhotos
 ) -> Results:
     recipe, protocol = job.recipe, job.scoring.protocol
     split = job.store.examples(recipe.test.split)
@@ -99,7 +103,7 @@ def score_test_split(
             Case(example.id, seen, reply.scored, references_of(example) if recipe.scores_texts else ())
             for example, seen, reply in zip(examples, asked, replies, strict=True)
         ]
-        write_report(assistant, cases, results, protocol, run, out)
+        write_report(assistant, cases, results, protocol, run, out, photos)
         write_json(out.metrics_file, results.model_dump())
         return results
 

@@ -32,10 +32,10 @@ def train_phases(job: Job, model: DialogModel, folder: RunFolder, transform: Tra
         model = phase_job.saved_model(folder, load_tensors(best)[0], best)
         states.append(_train(phase_job, model, stage, transform))
         last = history[-1]
+        # The history tells one phase from the next by name alone.
+        name = phase.name if phase.name != last.phase else f"{phase.name} ({len(states) - 1})"
         history += [
-            each.model_copy(
-                update={"phase": phase.name, "epoch": last.epoch + each.epoch, "step": last.step + each.step}
-            )
+            each.model_copy(update={"phase": name, "epoch": last.epoch + each.epoch, "step": last.step + each.step})
             for each in states[-1].history
         ]
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from mmdialog.assistant.assistant import Assistant
 from mmdialog.assistant.attention import Attention, attention_of
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import read_json, write_text
+from mmdialog.core.files import write_text
 from mmdialog.core.scoring import ScoringProtocol
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.reports.cases import Case, ranking_cases, text_cases, varied
 from mmdialog.reports.html import Report, render_report
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.shown_photos import ShownPhotos
 from mmdialog.scoring.results import Results
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ def write_report(
     protocol: ScoringProtocol,
     run: RunFolder,
     out: RunFolder,
+    photos: ShownPhotos,
 ) -> None:
     # A fixed sample bounds the time on a large test set, and shows the same dialogs' attention in every run.
     sample = random.Random(0).sample(cases, min(len(cases), _CASES_CONSIDERED))
@@ -34,14 +36,17 @@ def write_report(
     report = Report(
         name=run.home.resolve().name,
         results=results,
-        history=read_json(run.history_file) if model else [],
+        history=run.history() if model else [],
+        examples=len(cases),
+        sampled=len(sample),
         attention=list(_attention(model, varied(sample, _EXAMPLES_WITH_ATTENTION))) if model else [],
         texts=text_cases(sample, protocol),
         rankings=ranking_cases(sample),
         recipe=out.recipe_file.read_text(encoding="utf-8"),
         reranker_curve=reranker.curve(results.reranker) if reranker else None,
     )
-    write_text(out.report_file, render_report(report))
+    write_text(out.report_file, render_report(report, photos))
+    photos.warn_of_withheld()
 
 
 def _attention(model: DialogModel, cases: Sequence[Case]) -> Iterator[list[Attention]]:

@@ -32,6 +32,7 @@ from mmdialog.runs.claiming import SHOWN, claim, claim_named, folder_named
 from mmdialog.runs.continuing import copy_training
 from mmdialog.runs.extractors import keep_extractors
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.shown_photos import ShownPhotos, mark_as_own
 from mmdialog.scoring.scorer import TextScorer
 
 logger = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ def run(
     """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
     registry = registry or load_registry()
     job = prepare_training(recipe, overrides, registry, trust_metric_code)
+    mark_as_own(job.recipe.data)
     processes, identity = job.processes, (job.recipe, job.fingerprints(), registry)
     name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
     # A new model is built before its folder is made, so that a mistake in the recipe leaves none behind.
@@ -73,7 +75,7 @@ def run(
             assistant = open_assistant(folder, job.recipe, registry, job.store)
             if assistant.search and len(job.store.catalog):
                 save_index(assistant.search, folder, processes)
-            results = score_test_split(job, assistant, folder, folder, timing)
+            results = score_test_split(job, assistant, folder, folder, timing, ShownPhotos(of_own_data=True))
     return Outcome(folder.home, results).after_warning()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mmdialog.core.dialog import Example, Item
 from mmdialog.core.errors import UserError
+from mmdialog.core.reader import Reader
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import digest
@@ -14,6 +15,7 @@ from mmdialog.experiments.evaluating import references_of
 from mmdialog.judging.records import Card, JudgedRun, Message, Pair, Sample
 from mmdialog.runs.folder import RunFolder, short_names
 from mmdialog.runs.predictions import Prediction, read_predictions
+from mmdialog.runs.shown_photos import ShownPhotos, is_own
 
 
 def run_names(paths: Sequence[Path]) -> list[str]:
@@ -32,18 +34,21 @@ def identify(paths: Sequence[Path]) -> list[JudgedRun]:
     return identities
 
 
-def draw_sample(paths: Sequence[Path], size: int, seed: int, registry: Registry) -> tuple[Sample, dict[str, str]]:
-    """The sample, which is the same for either order of the runs, and the file behind each of its photos."""
+def draw_sample(
+    paths: Sequence[Path], size: int, seed: int, registry: Registry, photo_folders: Sequence[Path] = ()
+) -> tuple[Sample, dict[str, str]]:
+    """The sample, which is the same for either order of the runs, and the file of each photo that may be shown."""
     ordered = sorted(zip(identify(paths), paths, strict=True), key=lambda run: (run[0].predictions, run[0].name))
     (first, _), (second, _) = ordered
     runs = [RunFolder(path) for _, path in ordered]
     recipes = [run.recipe(registry) for run in runs]
-    store = _test_data(runs, recipes, registry)
+    store, data = _test_data(runs, recipes, registry)
+    photos = ShownPhotos(runs, photo_folders, of_own_data=is_own(data))
     predictions = [{each.id: each for each in read_predictions(run)} for run in runs]
     both_write = all(recipe.scores_texts for recipe in recipes)
 
     # Digests stand in for a random generator, whose stream may change between versions of a library.
-    builder, pairs = _PairBuilder(both_write, seed), list[Pair]()
+    builder, pairs = _PairBuilder(both_write, seed, photos), list[Pair]()
     for example in sorted(store.examples("test"), key=lambda each: digest([seed, "order", each.id])):
         replies = [each[example.id] for each in predictions if example.id in each]
         if len(replies) == 2 and (pair := builder.pair(example, replies)):
@@ -58,6 +63,7 @@ def draw_sample(paths: Sequence[Path], size: int, seed: int, registry: Registry)
     if all(pair.is_identical for pair in pairs):
         advice = "Raise --sample, or name runs that differ." if len(pairs) == size else "Name two runs that differ."
         raise UserError(f"{paths[0]} and {paths[1]} gave identical replies in all {len(pairs):,} pairs. {advice}")
+    photos.warn_of_withheld()
     fingerprints = _tested_on(store.manifest.fingerprints)
     layout = [(pair.id, pair.swapped) for pair in pairs]
     sample_id = digest([first.predictions, second.predictions, fingerprints, seed, layout])
@@ -68,7 +74,9 @@ def _tested_on(fingerprints: dict[str, str]) -> dict[str, str]:
     return {part: fingerprints[part] for part in ("test", "catalog")}
 
 
-def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: Registry) -> Store:
+def _test_data(
+    runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: Registry
+) -> tuple[Store, Reader.Options]:
     for run, recipe in zip(runs, recipes, strict=True):
         if recipe.test.split != "test":
             raise UserError(f"{run.path} answered the validation split. Judging needs runs with test.split=test.")
@@ -80,14 +88,15 @@ def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: R
             "Name two runs with the same `data` settings."
         )
     problems = []
-    for run, recipe in zip(runs, recipes, strict=True):  # Either run's copy of the data will do.
+    # Either run's copy of the data will do, but the user's own has no photo withheld.
+    for run, recipe in sorted(zip(runs, recipes, strict=True), key=lambda each: not is_own(each[1].data)):
         try:
             store = open_store(recipe.data, registry)
         except UserError as error:
             problems.append(str(error))
             continue
         if _tested_on(store.manifest.fingerprints) == first:
-            return store
+            return store, recipe.data
         problems.append(
             f"{run.recipe_file}: the test data or catalog named here has changed since the run was tested. "
             "Restore it, or make both runs anew."
@@ -98,8 +107,8 @@ def _test_data(runs: Sequence[RunFolder], recipes: Sequence[Recipe], registry: R
 class _PairBuilder:
     """Builds pairs, and notes the file of each photo in them."""
 
-    def __init__(self, both_write: bool, seed: int) -> None:
-        self._both_write, self._seed = both_write, seed
+    def __init__(self, both_write: bool, seed: int, photos: ShownPhotos) -> None:
+        self._both_write, self._seed, self._photos = both_write, seed, photos
         self.files: dict[str, str] = {}
 
     def pair(self, example: Example, predictions: Sequence[Prediction]) -> Pair | None:
@@ -128,7 +137,10 @@ class _PairBuilder:
     def _turn(self, example: Example, position: int) -> Message:
         turn = example.turns[position]
         photos = [
-            Card(caption="Own photo", photo=self._photo(f"image:{example.dialog_id}:{position}:{number}", file))
+            Card(
+                caption="Own photo",
+                photo=self._photo(f"image:{example.dialog_id}:{position}:{number}", Item(photo=file)),
+            )
             for number, file in enumerate(turn.images)
         ]
         products = [self._product(example.product(each), number) for number, each in enumerate(turn.items, 1)]
@@ -138,12 +150,12 @@ class _PairBuilder:
         attributes = {"category": " > ".join(item.taxonomy), "price": item.price, **item.attributes}
         return Card(
             caption=item.title or item.id,
-            photo=self._photo(f"product:{item.id}", item.photo),
+            photo=self._photo(f"product:{item.id}", item),
             number=number,
             attributes={key: value for key, value in attributes.items() if value},
         )
 
-    def _photo(self, name: str, file: str) -> str:
-        if file:
+    def _photo(self, name: str, item: Item) -> str:
+        if file := self._photos.file_of(item):
             self.files[name] = file
-        return name if file else ""
+        return name if item.photo else ""

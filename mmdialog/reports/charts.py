@@ -1,12 +1,13 @@
 """The geometry of the report's charts. The template draws it, so that every label is escaped text."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mmdialog.core.decoders import Curve
+from mmdialog.reports.tested_epoch import find_tested_epoch, phases_of
+from mmdialog.runs.checkpoint import EpochRecord
 from mmdialog.scoring.results import Results
 
 Point = tuple[float, float]
@@ -52,21 +53,23 @@ class Bar(NamedTuple):
     floor: float | None
 
 
-def learning_curves(history: Sequence[Mapping[str, Any]]) -> list[LineChart]:
+def learning_curves(history: Sequence[EpochRecord]) -> list[LineChart]:
     """A chart for each loss term, over the epochs that have it. Lines break where a phase changes the objective."""
-    phases = [list(records) for _, records in groupby(history, key=lambda record: record.get("phase"))]
+    if not (tested := find_tested_epoch(history)):
+        return []
     charts = []
-    for term in dict.fromkeys(term for record in history for term in (*record["train"], *record["valid"])):
+    for term in dict.fromkeys(term for record in history for term in (*record.train, *record.valid)):
         lines = [
             Line(name, points)
             for split, name in (("train", "training"), ("valid", "validation"))
-            for records in phases
-            if (points := _finite([(each["epoch"], each[split].get(term)) for each in records]))
+            for records in phases_of(history)
+            if (points := _finite([(each.epoch, getattr(each, split).get(term)) for each in records]))
         ]
         if lines:
             epochs, losses = zip(*(point for line in lines for point in line.points), strict=True)
             title = "total loss" if term == "loss" else term
-            charts.append(LineChart(title, "epoch", Axis(epochs, smallest_step=1), Axis(losses), lines))
+            x = Axis([*epochs, tested.kept.epoch], smallest_step=1)
+            charts.append(LineChart(title, "epoch", x, Axis(losses), lines, tested.kept.epoch))
     return charts
 
 

@@ -13,6 +13,9 @@ from mmdialog.core.dialog import Example, Utterance
 from mmdialog.reports.cases import Case, Verdicts, ranking_cases, text_cases
 from mmdialog.reports.charts import Axis, learning_curves
 from mmdialog.reports.html import Report, render_report
+from mmdialog.runs.checkpoint import EpochRecord
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.shown_photos import ShownPhotos
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scoring
 from tests.tiny import system, user
@@ -32,27 +35,68 @@ def case(name, tag="", reply="", references=(), ranked="", turns=()):
 def page_of(**parts):
     nothing = Verdicts([], [])
     empty = {"name": "run", "results": Results(protocol="default"), "history": [], "attention": [], "recipe": ""}
-    return render_report(Report(**empty | {"texts": nothing, "rankings": nothing} | parts))
+    empty |= {"texts": nothing, "rankings": nothing, "examples": 0, "sampled": 0}
+    return render_report(Report(**empty | parts), ShownPhotos(of_own_data=True))
+
+
+def words_of(page):
+    return " ".join(re.sub("<[^>]+>", "", page).split())
+
+
+def epoch(number, loss, phase="", is_trained=True):
+    record = EpochRecord(epoch=number, step=500 * number, train={"loss": 9.0}, valid={"loss": loss}, phase=phase)
+    return record if is_trained else record.model_copy(update={"train": {}})
 
 
 def test_each_model_gets_only_the_sections_that_apply(umd_run, avsd_run):
     umd, avsd = ((run.folder / "report.html").read_text("utf-8") for run in (umd_run, avsd_run))
-    both = {"scores", "by-tag", "learning", "attention", "cases", "recipe"}
+    both = {"tested", "scores", "by-tag", "learning", "attention", "cases", "recipe"}
     assert sections(umd) == both | {"words", "attributes"}
     assert sections(avsd) == both | {"time", "modalities", "reranking"}
     assert "data:image/jpeg" in umd
-    assert sections(page_of()) == {"scores", "recipe"}
+    assert sections(page_of()) == {"tested", "scores", "recipe"}
+
+
+@pytest.mark.parametrize(
+    ("history", "said", "marked"),
+    [
+        ([], "trains no model", []),
+        ([epoch(0, 7.0, is_trained=False)], "epoch 0: the model was not trained in this run", []),
+        ([epoch(1, 3.0), epoch(2, 1.0), epoch(3, 1.0)], "epoch 2 of 3, at step 1,000. It had the lowest", [2]),
+        ([epoch(1, 1.0), epoch(2, 5.0, "a"), epoch(3, 6.0, "a")], "5.000, among the 2 epochs of the phase “a”", [2]),
+        ([epoch(0, 1.0, is_trained=False), epoch(1, 2.0, "a")], "epoch 1 of 1, at step 500. It is the only", [1]),
+        ([epoch(1, 1.0), epoch(2, 2.0), epoch(2, 0.5, "a", is_trained=False)], "epoch 1 of 2", [1]),
+    ],
+)
+def test_the_tested_epoch_is_named_and_marked(history, said, marked):
+    assert said in words_of(page_of(history=history))
+    assert [chart.chosen for chart in learning_curves(history)] == marked
+
+
+def test_the_epoch_is_the_one_that_training_kept_in_the_last_of_two_phases_of_one_name(tiny_shop, tmp_path):
+    phases = [{"name": "on", "overrides": {"train.learning_rate": rate}} for rate in (0.01, 1.0)]
+    run = mmdialog.run("umd", [*tiny_shop, "train.epochs=1", f"train.phases={json.dumps(phases)}"], tmp_path / "run")
+    losses = [record.valid["loss"] for record in RunFolder(run.folder).history()]
+    assert losses[2] > losses[1]
+    for folder in (run.folder, mmdialog.evaluate(run.folder).folder):
+        assert "epoch 3 of 3" in words_of((folder / "report.html").read_text("utf-8"))
+
+
+def test_the_sample_behind_the_cases_is_described(umd_run):
+    assert "the worst of all 12 test examples." in words_of((umd_run.folder / "report.html").read_text("utf-8"))
+    page = page_of(texts=Verdicts([case("d", references=["yes"])], []), examples=6236, sampled=500)
+    assert "a random sample of 500 of the 6,236 test examples, drawn with a fixed seed" in words_of(page)
 
 
 def test_each_loss_term_is_drawn_over_its_own_epochs():
     history = [
         {"epoch": 1, "train": {"loss": 3.0, "text": 2.0}, "valid": {"loss": math.nan, "text": 2.5}},
         {"epoch": 2, "train": {"loss": 2.0, "text": 1.0}, "valid": {"loss": 2.5, "text": 1.5}},
-        {"epoch": 3, "phase": 1, "train": {"loss": -1.0, "policy": -0.5}, "valid": {"loss": -0.5}},
+        {"epoch": 3, "phase": "policy", "train": {"loss": -1.0, "policy": -0.5}, "valid": {"loss": -0.5}},
     ]
     drawn = {
         chart.title: [(line.name, [epoch for epoch, _ in line.points]) for line in chart.lines]
-        for chart in learning_curves(history)
+        for chart in learning_curves([EpochRecord(step=0, **record) for record in history])
     }
     assert drawn == {
         "total loss": [("training", [1, 2]), ("training", [3]), ("validation", [2]), ("validation", [3])],
