@@ -63,13 +63,16 @@ from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
 from mmdialog.data.catalog_formats import CatalogFormat
 from mmdialog.data.store import Store
+from mmdialog.experiments.comparing import compare
 from mmdialog.experiments.evaluating import evaluate
 from mmdialog.experiments.indexing import swap_catalog
 from mmdialog.experiments.job import build
 from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.running import run
+from mmdialog.experiments.studying import study
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.reports.comparison import Comparison
 from mmdialog.runs.extractors import ExtractorFile, extract_streams
 from mmdialog.scoring.scorer import Scoring
 
@@ -83,6 +86,7 @@ __all__ = [
     "AssistantOptions",
     "CatalogFormat",
     "CatalogWords",
+    "Comparison",
     "Context",
     "Corpus",
     "Curve",
@@ -159,6 +163,7 @@ __all__ = [
     "WriterOptions",
     "attention_of",
     "build",
+    "compare",
     "describe",
     "did_you_mean",
     "evaluate",
@@ -174,6 +179,7 @@ __all__ = [
     "pick_device",
     "pick_precision",
     "run",
+    "study",
     "swap_catalog",
     "with_prefix",
 ]

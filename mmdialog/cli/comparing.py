@@ -1,11 +1,15 @@
 """mmdialog compare and study: several runs side by side."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mmdialog.cli import shared
 from mmdialog.cli.stopping import stoppable
+
+if TYPE_CHECKING:
+    from mmdialog.reports.comparison import Comparison
 
 scores_option = click.option("--metric", "scores", multiple=True, metavar="NAME", help="Show this score. Repeatable.")
 tags_option = click.option("--tag", "tags", multiple=True, metavar="NAME", help="Only turns with this tag. Repeatable.")
@@ -29,11 +33,16 @@ def compare_command(
 
     Runs that differ only in train.seed form one system. Each system is tested against the first.
     """
-    from mmdialog.experiments.comparing import compare, group_runs
-    from mmdialog.reports.comparison import print_comparison
+    from mmdialog.experiments.comparing import compare
 
-    registry = shared.registry_of_command()
-    print_comparison(compare(group_runs(runs, registry), registry, scores, tags, by_tag), style)
+    _print(compare(runs, metrics=scores, tags=tags, by_tag=by_tag, registry=shared.registry_of_command()), style)
+
+
+def _print(comparison: "Comparison", style: str) -> None:
+    formats = {"markdown": comparison.to_markdown, "csv": comparison.to_csv, "latex": comparison.to_latex}
+    click.echo(formats[style]() if style in formats else f"{comparison}\n", nl=False)
+    if style == "csv":
+        click.echo(comparison.beside_csv(), err=True)
 
 
 def _seeds(context: click.Context, parameter: click.Parameter, text: str | None) -> list[int]:
@@ -71,25 +80,33 @@ def study_command(
     """Run a study's variants over its seeds, and compare them.
 
     FILE is a study file or a name that `mmdialog recipes` lists. Overrides apply to every run. The same command
-    again resumes.
+    again resumes. The points of a grid are scored on validation, and only the best is tested.
     """
     from mmdialog.experiments.study_files import load_study
-    from mmdialog.experiments.studying import compare_study, run_study, state_of
-    from mmdialog.reports.comparison import print_comparison
+    from mmdialog.experiments.studying import run_only, state_of, study
     from mmdialog.reports.tables import TextTable, print_table
 
     registry = shared.registry_of_command()
-    study = load_study(file, overrides, registry, seeds, out)
     if listing:
         rows = [
-            [str(number), run.variant, str(run.recipe.train.seed), state_of(run, registry), str(run.folder.path)]
-            for number, run in enumerate(study.runs, 1)
+            [str(number), run.label, str(run.recipe.train.seed), state_of(run, registry), str(run.folder.path)]
+            for number, run in enumerate(load_study(file, overrides, registry, seeds, out).runs, 1)
         ]
         print_table(TextTable(["run", "variant", "seed", "state", "folder"], rows))
-        return
-    outcomes = run_study(study, registry, only, trust_metric_code)
-    if only is None:
-        print_comparison(compare_study(study, registry, scores, tags, by_tag), style)
-    else:
-        shared.print_outcome(outcomes[0])
+    elif only is not None:
+        plan = load_study(file, overrides, registry, seeds, out)
+        shared.print_outcome(run_only(plan, only, registry, trust_metric_code))
         click.echo("When every run is finished, repeat this command without --only to compare them.")
+    else:
+        comparison = study(
+            file,
+            overrides,
+            out,
+            seeds=seeds,
+            metrics=scores,
+            tags=tags,
+            by_tag=by_tag,
+            registry=registry,
+            trust_metric_code=trust_metric_code,
+        )
+        _print(comparison, style)

@@ -41,7 +41,7 @@ def load_changed_recipe(source: str | Path | Recipe, changes: Sequence[Tree], re
     else:
         file = find_recipe(str(source), registry, Path())
         tree = read_with_parents(file, "recipe", lambda name, folder: find_recipe(name, registry, folder), _merge)
-        if "variants" in tree:
+        if "variants" in tree or "grid" in tree:
             raise UserError(f"{source} is a study, not a recipe. Run it with `mmdialog study`.")
         origin = str(file)
     for each in changes:

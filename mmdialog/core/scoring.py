@@ -27,6 +27,8 @@ class Metric(Component, ABC, Generic[Truth, Output]):
     """The one of its scores, if any, that reports put first and break down by tag."""
     repeatable: ClassVar[bool] = True
     """False for a metric that is slow, or is not a mean quality. It then gets no floor and no interval."""
+    better: ClassVar[Literal["higher", "lower"] | None] = None
+    """Which way its scores run, if it is not repeatable. For any other metric that is measured."""
     runs_code: ClassVar[bool] = False
     """True for a metric whose options name code to run. Naming it in a recipe is then not enough."""
 

@@ -38,6 +38,9 @@ class Catalog(Mapping[str, Item]):
         self._copies = copies if os.path.isdir(copies := os.path.abspath(folder / "photos")) else ""
         self.row_of = lru_cache(_RECENT_PRODUCTS)(self._records.row_of)
 
+    def __reduce__(self) -> tuple[type["Catalog"], tuple[Path]]:
+        return Catalog, (self._records.stem.parent,)
+
     @staticmethod
     def write(folder: Path, products: Iterable[Item]) -> None:
         records = ((item.id, _ITEM.dump_json(item, exclude_defaults=True)) for item in products)

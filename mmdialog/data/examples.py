@@ -1,10 +1,11 @@
 """A split's examples, and the order in which batches take them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property
+from itertools import groupby, islice
 from random import Random
-from typing import TypeVar
+from typing import TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +22,27 @@ def batched(elements: Iterable[Element], size: int) -> Iterator[list[Element]]:
         yield batch
 
 
-class Examples:
+class Examples(Sequence[Example]):
     """Reads dialogs from disk as they are needed, and keeps each one's replies together."""
 
     def __init__(self, dialogs: Records, reply_counts: NDArray[np.int64], catalog: Mapping[str, Item]) -> None:
         self._dialogs, self._reply_counts, self._catalog = dialogs, reply_counts, catalog
 
     def __len__(self) -> int:
-        return int(self._reply_counts.sum())
+        return int(self._starts[-1])
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Example]: ...
+
+    def __getitem__(self, index: int | slice) -> Example | list[Example]:
+        try:
+            places = range(len(self))[index]
+        except IndexError:
+            raise IndexError(f"there is no example {index} among these {len(self):,}") from None
+        return list(self._at(places)) if isinstance(places, range) else next(self._at([places]))
 
     def __iter__(self) -> Iterator[Example]:
         for row in range(len(self._dialogs)):
@@ -52,6 +66,16 @@ class Examples:
                 for example in self._of_dialog(row)[skip:]:
                     yield _with_shuffled_negatives(example, f"{seed} {epoch} {row} {len(example.turns)}")
             skip = max(0, skip - self._reply_counts[row])
+
+    @cached_property
+    def _starts(self) -> NDArray[np.int64]:
+        """The place of each dialog's first example, and last their total."""
+        return np.concatenate([[0], self._reply_counts.cumsum()])
+
+    def _at(self, places: Iterable[int]) -> Iterator[Example]:
+        for row, within in groupby(places, lambda place: int(self._starts.searchsorted(place, side="right")) - 1):
+            examples = self._of_dialog(row)
+            yield from (examples[place - self._starts[row]] for place in within)
 
     def _of_dialog(self, row: int) -> list[Example]:
         return list(examples_of(Dialog.model_validate_json(self._dialogs[row]), self._catalog))

@@ -44,12 +44,17 @@ class Records:
     """What `write_records` stored. Only the pages that are read take up memory."""
 
     def __init__(self, stem: Path) -> None:
+        self.stem = stem.absolute()
         with stem.with_suffix(".bin").open("rb") as blob:
             self._blob = mmap.mmap(blob.fileno(), 0, access=mmap.ACCESS_READ)
         self._offsets = np.asarray(np.load(stem.with_suffix(".offsets.npy"), mmap_mode="r"))
         self._hashes, self._rows = np.asarray(np.load(stem.with_suffix(".keys.npy"), mmap_mode="r"))
         if len(self._offsets) != len(self._rows) + 1 or self._offsets[-1] + 1 != len(self._blob):
             raise ValueError(f"the three files of {stem.name} do not belong together")
+
+    def __reduce__(self) -> tuple[type["Records"], tuple[Path]]:
+        """Another process, such as a DataLoader's worker, maps the files for itself."""
+        return Records, (self.stem,)
 
     def __len__(self) -> int:
         return len(self._rows)

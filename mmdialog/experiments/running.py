@@ -121,7 +121,8 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: b
             assets |= search.retriever.fit(job.store)
         write_json(folder.assets_file, assets)
         save_example_prompts(() if is_swapped else job.store.dialogs("valid" if model else "test"), folder)
-        folder.index_file.unlink(missing_ok=True)
+        if model:  # Any other index is made again in any case, and its products' vectors may still serve.
+            folder.index_file.unlink(missing_ok=True)
         discard(folder.extractors_folder)
         build_whole(folder.extractors_folder, partial(_keep_extractors, job, model))
     if not is_swapped and not folder.catalog_folder.exists():

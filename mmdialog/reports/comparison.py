@@ -1,143 +1,178 @@
-"""A comparison of systems as a terminal table, Markdown, CSV or LaTeX."""
+"""A comparison of systems, as text in each format, as DataFrames, and as a notebook shows it."""
 
 import csv
+import io
 import re
-import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from statistics import fmean, stdev
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import nan
+from typing import TYPE_CHECKING, Any
 
-from mmdialog.core.printing import printable
-from mmdialog.reports.tables import TextTable, print_table
+from mmdialog.reports.compared import Entry, Sweep, System, setting_text
+from mmdialog.reports.latex import latex_comment, latex_table, results_table
+from mmdialog.reports.notebooks import data_frame, notebook_html
+from mmdialog.reports.tables import TextTable, drawn_table, markdown_table, markdown_text, one_line
 from mmdialog.scoring.significance import Difference
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _TEST_TITLES = ["difference", "95% interval", "p"]
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-    # At the start of a row, these would be read as arguments of the line break before it.
-    **{"[": "{[}", "*": "{*}"},
-}
+_SCORES_ACROSS_A_PAGE = 4
 
 
-@dataclass(frozen=True)
-class System:
-    name: str
-    seeds: list[int]
-    parameters: int
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One score of one system, on the turns with a tag or (with no tag) on all."""
-
-    tag: str
-    score: str
-    system: System
-    by_seed: list[float]
-    difference: Difference | None
-    """This system less the first."""
-
-    @property
-    def mean(self) -> float:
-        return fmean(self.by_seed)
-
-    @property
-    def spread(self) -> float | None:
-        """The sample standard deviation over seeds."""
-        return stdev(self.by_seed) if len(self.by_seed) > 1 else None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
+    """What `study` and `compare` return."""
+
     systems: list[System]
     entries: list[Entry]
     notes: list[str]
+    split: str = "test"
+    signs: dict[str, int] = field(default_factory=dict)
+    """1 for a score that is better when high, and -1 when low. Where that is unknown, the score is absent."""
+    has_named_scores: bool = False
+    """Scores that the user has named share one LaTeX table, however many they are."""
+    sweeps: list[Sweep] = field(default_factory=list)
 
+    @property
+    def chosen(self) -> dict[str, dict[str, Any]]:
+        """For each variant with a grid, the settings that did best on validation."""
+        return {sweep.variant: sweep.points[sweep.chosen] for sweep in self.sweeps}
 
-def print_comparison(comparison: Comparison, style: str) -> None:
-    printers = {"table": _print_terminal, "markdown": _print_markdown, "csv": _print_csv, "latex": _print_latex}
-    printers[style](comparison)
+    def scores(self) -> "DataFrame":
+        """A row for each tag, score and system, with the columns of the CSV format."""
+        return data_frame({key: nan if each is None else each for key, each in row.items()} for row in self._rows())
 
+    def validation(self) -> "DataFrame":
+        """A row for each point of each grid."""
+        keys = dict.fromkeys(key for sweep in self.sweeps for key in sweep.points[0])
+        rows = (
+            {"system": sweep.variant, **point, "score": sweep.score, "mean": value.mean}
+            | {"sd": nan if value.spread is None else value.spread, "chosen": place == sweep.chosen}
+            for sweep in self.sweeps
+            for place, (point, value) in enumerate(zip(sweep.points, sweep.values, strict=True))
+        )
+        return data_frame(rows, ["system", *keys, "score", "mean", "sd", "chosen"])
 
-def _print_terminal(comparison: Comparison) -> None:
-    print_table(TextTable(["system", "seeds", "parameters"], [_described(each) for each in comparison.systems]))
-    for title, entries in _by_tag(comparison):
-        print(_one_line(title))
+    def to_latex(self) -> str:
+        """Tabulars for the booktabs package."""
+        parts = []
+        for title, entries in self._by_tag():
+            scores = _scores_in(entries)
+            width = len(scores) if self.has_named_scores else _SCORES_ACROSS_A_PAGE
+            for start in range(0, len(scores), width):
+                shown = [each for each in entries if each.score in scores[start : start + width]]
+                parts.append(results_table(title, self._corner(entries), shown, self.signs))
+        details = [table for title, entries in self._by_tag() for table in self._tests(title, entries)]
+        parts += map(latex_table, [*details, self._sizes(), *map(_validation_table, self.sweeps)])
+        return "\n".join([*parts, *map(latex_comment, self.notes)]) + "\n"
+
+    def to_markdown(self) -> str:
+        parts = [f"### {markdown_text(table.title)}\n\n{markdown_table(table)}" for table in self._wide_tables()]
+        return "\n".join([*parts, *(f"- {markdown_text(note)}" for note in self.notes)]) + "\n"
+
+    def to_csv(self) -> str:
+        def as_cell(value: Any) -> Any:
+            """A spreadsheet would run a text that starts like a formula."""
+            return re.sub(r"^(?=[=+@-])", "'", one_line(value)) if isinstance(value, str) else value
+
+        rows, text = self._rows(), io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([rows[0], *(map(as_cell, row.values()) for row in rows)])
+        return text.getvalue()
+
+    def beside_csv(self) -> str:
+        """What the CSV has no place for."""
+        return "\n".join([*(drawn_table(_validation_table(each)) for each in self.sweeps), *map(one_line, self.notes)])
+
+    def __repr__(self) -> str:
+        parts = [drawn_table(table) for table in [*map(_validation_table, self.sweeps), self._sizes()]]
         # A table for each score, because all of them side by side would not fit a terminal.
-        for score in dict.fromkeys(each.score for each in entries):
-            rows = [[each.system.name, _mean(each), *_test(each)] for each in entries if each.score == score]
-            print_table(TextTable(["system", score, *_TEST_TITLES], rows))
-    print("\n".join(map(_one_line, comparison.notes)))
+        parts += [drawn_table(table) for title, entries in self._by_tag() for table in self._each_score(title, entries)]
+        return "\n".join([*parts, *map(one_line, self.notes)])
 
+    def _repr_html_(self) -> str:
+        tables = [table for title, entries in self._by_tag() for table in self._each_score(title, entries)]
+        return notebook_html([*map(_validation_table, self.sweeps), self._sizes(), *tables], self.notes)
 
-def _print_markdown(comparison: Comparison) -> None:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", _one_line(text))
-
-    for title, table, labels in _paper_tables(comparison):
-        header, *rows = _escaped(table, escape)
-        rule = ["---"] * labels + ["---:"] * (len(header) - labels)
-        print(f"### {escape(title)}\n", *(f"| {' | '.join(row)} |" for row in [header, rule, *rows]), "", sep="\n")
-    print("\n".join(f"- {escape(note)}" for note in comparison.notes))
-
-
-def _print_latex(comparison: Comparison) -> None:
-    def escape(text: str) -> str:
-        return _one_line(text).translate(str.maketrans(_LATEX))
-
-    for title, table, labels in _paper_tables(comparison):
-        header, *rows = (" & ".join(row) + r" \\" for row in _escaped(table, escape))
-        begin = rf"\begin{{tabular}}{{{'l' * labels}{'r' * (len(table.header) - labels)}}}"
-        body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-        print(f"% {_one_line(title)}", begin, *body, r"\end{tabular}", "", sep="\n")
-    print("\n".join(f"% {_one_line(note)}" for note in comparison.notes))
-
-
-def _print_csv(comparison: Comparison) -> None:
-    def as_text(cell: str) -> str:
-        """A spreadsheet would run a cell that starts like a formula."""
-        return re.sub(r"^(?=[=+@-])", "'", _one_line(cell))
-
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["tag", "score", "system", "seeds", "parameters", "mean", "sd", "difference", "low", "high", "p"])
-    for each in comparison.entries:
-        labels = map(as_text, (each.tag, each.score, each.system.name))
-        numbers = len(each.by_seed), each.system.parameters, each.mean, each.spread
-        writer.writerow([*labels, *numbers, *(each.difference or [None] * len(Difference._fields))])
-    print("\n".join(map(_one_line, comparison.notes)), file=sys.stderr)
-
-
-def _paper_tables(comparison: Comparison) -> Iterator[tuple[str, TextTable, int]]:
-    """Systems by scores, then the tests. Each has a title, and a count of the label columns before its numbers."""
-    for title, entries in _by_tag(comparison):
-        scores = list(dict.fromkeys(each.score for each in entries))
-        cells = {(each.system.name, each.score): _mean(each) for each in entries}
-        rows = [
-            [*_described(system), *(cells.get((system.name, score), "") for score in scores)]
-            for system in comparison.systems
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"tag": each.tag, "score": each.score, "system": each.system.name, "seeds": len(each.value.by_seed)}
+            | {"parameters": each.system.parameters, "mean": each.value.mean, "sd": each.value.spread}
+            | dict(zip(["difference", *Difference._fields[1:]], each.difference or [None] * 4, strict=True))
+            | dict(zip(["mean_low", "mean_high"], each.interval or [None] * 2, strict=True))
+            | {"split": self.split}
+            for each in self.entries
         ]
-        yield title, TextTable(["system", "seeds", "parameters", *scores], rows), 1
-        if tests := [[each.score, each.system.name, *_test(each)] for each in entries if each.difference]:
-            yield (
-                f"{title}, against {comparison.systems[0].name}",
-                TextTable(["score", "system", *_TEST_TITLES], tests),
-                2,
-            )
+
+    def _by_tag(self) -> Iterator[tuple[str, list[Entry]]]:
+        for tag in dict.fromkeys(each.tag for each in self.entries):
+            title = f"Turns tagged {tag}" if tag else "All turns"
+            title += " of the validation split" * (self.split == "valid")
+            yield title, [each for each in self.entries if each.tag == tag]
+
+    def _corner(self, entries: list[Entry]) -> str:
+        """LaTeX has its titles in comments, so this cell tells a reader when the turns are not the whole test's."""
+        limits = ", ".join(filter(None, ["validation" * (self.split == "valid"), entries[0].tag]))
+        return f"system ({limits})" if limits else "system"
+
+    def _sizes(self) -> TextTable:
+        return TextTable(["system", "seeds", "parameters"], [_described(each) for each in self.systems], "Systems")
+
+    def _each_score(self, title: str, entries: list[Entry]) -> Iterator[TextTable]:
+        tests = _TEST_TITLES if len(self.systems) > 1 else []
+        for number, score in enumerate(_scores_in(entries)):
+            rows = [
+                [each.system.name, str(each.value), _interval(each), *_test(each)[: len(tests)]]
+                for each in entries
+                if each.score == score
+            ]
+            yield TextTable(["system", score, "95% interval", *tests], rows, "" if number else title)
+
+    def _wide_tables(self) -> Iterator[TextTable]:
+        """Systems by scores, then the tests."""
+        for title, entries in self._by_tag():
+            scores = _scores_in(entries)
+            cells = {(each.system.name, each.score): str(each.value) for each in entries}
+            rows = [
+                [*_described(system), *(cells.get((system.name, score), "") for score in scores)]
+                for system in self.systems
+            ]
+            yield TextTable(["system", "seeds", "parameters", *scores], rows, title)
+            if tests := [[each.score, each.system.name, *_test(each)] for each in entries if each.difference]:
+                yield TextTable(["score", "system", *_TEST_TITLES], tests, self._against(title), labels=2)
+        yield from map(_validation_table, self.sweeps)
+
+    def _tests(self, title: str, entries: list[Entry]) -> Iterator[TextTable]:
+        for score in _scores_in(entries):
+            own = [each for each in entries if each.score == score]
+            if any(each.difference or each.value.spread for each in own):
+                rows = [[each.system.name, str(each.value), *_test(each)] for each in own]
+                yield TextTable([self._corner(entries), score, *_TEST_TITLES], rows, self._against(title))
+
+    def _against(self, title: str) -> str:
+        return f"{title}, against {self.systems[0].name}"
 
 
-def _by_tag(comparison: Comparison) -> Iterator[tuple[str, list[Entry]]]:
-    for tag in dict.fromkeys(each.tag for each in comparison.entries):
-        yield f"Turns tagged {tag}" if tag else "All turns", [each for each in comparison.entries if each.tag == tag]
+def _validation_table(sweep: Sweep) -> TextTable:
+    rows = [
+        [*map(setting_text, point.values()), str(value), "chosen" * (place == sweep.chosen)]
+        for place, (point, value) in enumerate(zip(sweep.points, sweep.values, strict=True))
+    ]
+    header = [*sweep.points[0], f"validation {sweep.score}", ""]
+    return TextTable(header, rows, f"The grid of {sweep.variant}", labels=len(sweep.points[0]))
+
+
+def _scores_in(entries: list[Entry]) -> list[str]:
+    return list(dict.fromkeys(each.score for each in entries))
 
 
 def _described(system: System) -> list[str]:
     return [system.name, str(len(system.seeds)), f"{system.parameters:,}"]
 
 
-def _mean(entry: Entry) -> str:
-    return f"{entry.mean:.4f}" if entry.spread is None else f"{entry.mean:.4f} ± {entry.spread:.4f}"
+def _interval(entry: Entry) -> str:
+    return "{:z.3f}, {:z.3f}".format(*entry.interval) if entry.interval else ""
 
 
 def _test(entry: Entry) -> list[str]:
@@ -145,11 +180,3 @@ def _test(entry: Entry) -> list[str]:
         return [""] * len(_TEST_TITLES)
     value, low, high, p = entry.difference
     return [f"{value:+z.4f}", f"{low:+z.4f}, {high:+z.4f}", f"{p:.3f}" if p >= 0.001 else "<0.001"]
-
-
-def _escaped(table: TextTable, escape: Callable[[str], str]) -> list[list[str]]:
-    return [[escape(cell) for cell in row] for row in [table.header, *table.rows]]
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))

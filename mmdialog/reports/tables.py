@@ -1,6 +1,7 @@
 """Scores and options as rows of text, for the terminal and the report alike."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -22,6 +23,9 @@ _SCORES_BESIDE_A_TAG = 3  # More would not fit a terminal.
 class TextTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
+    title: str = ""
+    labels: int = 1
+    """How many columns of labels come before the numbers."""
 
 
 def score_tables(results: Results) -> list[TextTable]:
@@ -75,15 +79,35 @@ def option_rows(options: type[Options]) -> list[list[str]]:
 
 
 def print_table(table: TextTable) -> None:
+    print(drawn_table(table))
+
+
+def drawn_table(table: TextTable) -> str:
+    """For a terminal, below its title if it has one."""
     drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for title in table.header:
         drawn.add_column(Text(printable(title)), overflow="fold")
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console()
+    console = Console(force_jupyter=False)
     with console.capture() as captured:
         console.print(drawn)
-    print("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines() if line.strip()))
+    lines = [one_line(table.title), *captured.get().splitlines()]
+    return "".join(f"{line.rstrip()}\n" for line in lines if line.strip())
+
+
+def markdown_table(table: TextTable) -> str:
+    header, *rows = ([*map(markdown_text, row)] for row in [table.header, *table.rows])
+    rule = ["---"] * table.labels + ["---:"] * (len(header) - table.labels)
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", one_line(text))
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def _cell(value: float | tuple[float, float] | None) -> str:

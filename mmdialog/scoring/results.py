@@ -30,6 +30,8 @@ class Results(BaseModel):
     """What the true replies themselves score."""
     lower_is_better: list[str] = []
     """The scores, such as an error rate, that are lower for the true replies than for wrong ones."""
+    higher_is_better: list[str] = []
+    """Of the scores with no floor, those whose metric says so."""
     intervals: Intervals = {}
     """95% bootstrap intervals of `test`, over dialogs."""
     protocol: str
@@ -52,6 +54,10 @@ class Results(BaseModel):
     """Which of the model's tasks ended at their floors."""
     notes: list[str] = []
     timing: dict[str, float] = {}
+
+    def signs(self) -> dict[str, int]:
+        """1 for a score that is better when high, and -1 when low. Where that is unknown, the score is absent."""
+        return dict.fromkeys([*self.floors, *self.higher_is_better], 1) | dict.fromkeys(self.lower_is_better, -1)
 
 
 @dataclass(frozen=True)
@@ -144,6 +150,8 @@ def score_cases(
 
 def _add_scores(results: Results, cases: Sequence[Case], measured: Measured) -> None:
     results.test |= reduce(measured)
+    for way, names in ("higher", results.higher_is_better), ("lower", results.lower_is_better):
+        names.extend(reduce({each: table for each, table in measured.items() if each.better == way}))
     results.headlines += dict.fromkeys(
         each.headline for each in measured if each.headline and each.headline not in results.headlines
     )

@@ -16,6 +16,7 @@ class Distinct(TextMetric):
     """Distinct-1 and distinct-2: the number of different n-grams in all replies, over the number of n-grams."""
 
     repeatable = False
+    better = "higher"
 
     class Options(TextMetric.Options):
         type: Literal["distinct"] = "distinct"
@@ -38,6 +39,7 @@ class NonAnswers(TextMetric):
     """How many replies say "I can't tell" or the like."""
 
     repeatable = False
+    better = "lower"
 
     class Options(TextMetric.Options):
         type: Literal["non_answers"] = "non_answers"

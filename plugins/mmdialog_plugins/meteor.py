@@ -35,6 +35,7 @@ class Meteor(TextMetric):
         type: Literal["meteor"] = "meteor"
 
     repeatable = False
+    better = "higher"
 
     def unavailable(self) -> str | None:
         needs = []
