@@ -1,32 +1,47 @@
-// Turns the files that a user picks into uploads: { name, data (base64), url (for showing it back) }.
+// Prepares the files that a user picks for sending. A photo or a clip may say where it was taken, which is left out.
 
-import { heicWithoutMetadata } from "./chat-heic.js";
+import { clipWithoutMetadata, heicWithoutMetadata, jpegWithExif, webpApartFromExif } from "./chat-metadata.js";
+import { ask } from "./chat-server.js";
 
 const JPEG_END = Uint8Array.of(0xff, 0xd9); // Some cameras leave this marker out.
 const LARGE_BYTES = 500_000;
 const LONGEST_SIDE = 1024;
 
-export async function upload(file, mostBytes, name = file.name) {
-  if (!file.size) throw new Error(`${name} is empty.`);
-  // Base64 takes four bytes for every three.
-  const most = (mostBytes * 3) / 4;
-  if (file.size > most) throw new Error(`${name} is too large. A file may have at most ${Math.floor(most / 1e6)} MB.`);
-  const address = await new Promise((resolve, reject) => {
+export function base64Of(blob) {
+  return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.onerror = () => reject(new Error(`${name} cannot be read.`));
-    reader.readAsDataURL(file);
+    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(blob);
   });
-  return { name, data: address.slice(address.lastIndexOf(",") + 1), url: URL.createObjectURL(file) };
 }
 
-// Only a photo's pixels are sent, since its file may say where it was taken. It travels with every later message,
-// so one straight from a camera is scaled down too.
-export async function photoUpload(file, mostBytes) {
-  const canvas = await drawn(file).catch(() => drawnWithEndMarker(file)).catch(() => null);
+async function bytesOf(file, limits) {
+  if (!file.size) throw new Error(`${file.name} is empty.`);
+  // Base64 takes four bytes for every three.
+  const most = (limits.body_bytes * 3) / 4;
+  if (file.size > most) throw new Error(`${file.name} is too large. A file may have at most ${Math.floor(most / 1e6)} MB.`);
+  const content = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} cannot be read.`)));
+  return new Uint8Array(content);
+}
+
+export const preparedStream = async (file, limits) => new Blob([await bytesOf(file, limits)]);
+export const preparedClip = async (file, limits) => new Blob([clipWithoutMetadata(await bytesOf(file, limits))], { type: file.type });
+
+// Only a photo's pixels are sent. It travels with every later message, so one straight from a camera is scaled down too.
+export async function preparedPhoto(file, limits) {
+  const canvas = await drawnUpright(file).catch(() => drawnWithEndMarker(file)).catch(() => null);
   const type = file.type === "image/png" && file.size <= LARGE_BYTES ? "image/png" : "image/jpeg";
-  const sent = canvas ? new Promise((resolve) => canvas.toBlob(resolve, type, 0.92)) : converted(file, mostBytes);
-  return upload(await sent, mostBytes, file.name);
+  return canvas ? blobFrom(canvas, type) : converted(file, limits);
+}
+
+const blobFrom = (canvas, type) => new Promise((resolve) => canvas.toBlob(resolve, type, 0.92));
+
+// Chromium ignores the orientation in a WebP's Exif. Every browser obeys it in a JPEG's.
+async function drawnUpright(file) {
+  const { picture, exif } = await webpApartFromExif(file);
+  const canvas = await drawn(picture);
+  return exif ? drawn(jpegWithExif(await blobFrom(canvas, "image/jpeg"), exif)) : canvas;
 }
 
 // Given the marker, a decoder fills in whatever is missing. In a whole picture, bytes before it change nothing.
@@ -37,18 +52,15 @@ async function drawnWithEndMarker(file) {
 }
 
 // Most browsers cannot open an iPhone's HEIC, so the server does.
-async function converted(file, mostBytes) {
-  const heic = await heicWithoutMetadata(file).catch(() => null);
-  if (heic) {
-    const { data, url } = await upload(heic, mostBytes, file.name);
-    URL.revokeObjectURL(url);
-    const body = JSON.stringify({ turns: [{ speaker: "user", images: [data] }] });
-    const post = { method: "POST", headers: { "Content-Type": "application/json" }, body };
-    const response = await fetch("jpeg", post).catch(() => null);
-    if (response?.ok) return response.blob();
-    if (response?.status !== 422) throw new Error(`The server did not take ${file.name}. Try again.`);
+async function converted(file, limits) {
+  const unknown = new Error(`${file.name} is not a photo that this browser can open. Try a JPEG or a PNG.`);
+  const bytes = await bytesOf(file, limits);
+  try {
+    const images = [await base64Of(new Blob([heicWithoutMetadata(bytes)]))];
+    return await ask("jpeg", { turns: [{ speaker: "user", images }] }, { responseType: "blob" });
+  } catch (error) {
+    throw [undefined, 422].includes(error.status) ? unknown : new Error(`${file.name} was not attached. ${error.message}`);
   }
-  throw new Error(`${file.name} is not a photo that this browser can open. Try a JPEG or a PNG.`);
 }
 
 async function drawn(file) {

@@ -1,125 +1,93 @@
-// What the chat page draws. Messages and catalog text reach it only as text nodes.
+// The messages, cards and chips that the chat draws.
+
+import { button, make, unseen, words } from "./chat-dom.js";
+import { BASE } from "./chat-server.js";
+import { blobOf } from "./chat-storage.js";
 
 const PHOTO_WAIT_MS = 300;
+const THUMBNAIL_HEIGHT = 224;
+const LONG_WAIT_MS = 5000;
 
-export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter(Boolean));
-  return element;
-}
-
-const words = (tag, className, text) => text && make(tag, { className, dir: "auto" }, text);
-const percent = (share) => `${Math.round(100 * share)}%`;
-const unseen = (text) => make("span", { className: "unseen" }, text);
-
-function weighted(className, weight, ...children) {
-  const element = make("span", { className }, ...children);
-  element.style.setProperty("--weight", weight);
-  return element;
-}
-
-function productPhoto(id) {
-  const photo = make("img", { src: `photo?id=${encodeURIComponent(id)}`, alt: "" });
+export function productPhoto(id) {
+  const photo = make("img", { alt: "", src: new URL(`photo?id=${encodeURIComponent(id)}`, BASE) });
   photo.onerror = () => photo.remove();
   return photo;
 }
 
-export function chip(name, preview, remove) {
-  const cross = make("button", { type: "button", ariaLabel: `Remove ${name}`, onclick: remove }, "×");
-  return make("span", { className: "chip" }, preview, words("span", "", name), cross);
-}
-
-export function userMessage(text, photos) {
-  const shown = photos.map((photo) => make("img", { src: photo.url, alt: photo.name }));
-  const row = shown.length && make("div", { className: "photos" }, ...shown);
-  return make("article", { className: "user" }, unseen("You:"), row, words("p", "bubble", text));
-}
-
-export function clipMessage(clip) {
-  const video = make("video", { src: clip.url, controls: true, playsInline: true, preload: "metadata" });
-  video.onerror = () => video.remove(); // The server decodes more formats than a browser plays.
-  return make("article", { className: "user" }, video, words("p", "quiet", clip.name));
-}
-
-export function waiting(what) {
-  const dots = make("span", { className: "dots" }, make("i"), make("i"), make("i"));
-  return make("article", { className: "waiting" }, dots, what ? words("span", "quiet", what) : unseen("Waiting"));
-}
-
-function card(item, position) {
-  const linked = /^https?:\/\//i.test(item.link ?? "");
-  const link = { href: item.link, target: "_blank", rel: "noopener noreferrer" };
-  const title = item.title || item.id;
-  const foot = make("span", { className: "foot" }, words("span", "price", item.price), linked && make("span", { className: "go" }, "View"));
-  const number = make("span", { className: "number" }, String(position + 1));
-  const face = make(linked ? "a" : "div", { className: "card", title, ...(linked && link) });
-  face.append(productPhoto(item.id), number, words("span", "title", title), foot);
-  return make("li", {}, face);
-}
-
-// `explain` fetches the attention weights, the first time that they are asked for.
-export async function replyMessage(reply, explain) {
-  const silent = !reply.text && !reply.items.length;
-  const text = silent ? words("p", "quiet", "The model has no reply to that. Try other words.") : words("p", "bubble", reply.text);
-  const cards = reply.items.length && make("ol", { className: "cards" }, ...reply.items.map(card));
-  const message = make("article", { className: "system" }, unseen("Assistant:"), text, cards, whyView(explain));
-  // A card without a photo is shorter, and the page would jump if it learnt that only after showing it.
-  const photos = Promise.allSettled([...message.querySelectorAll("img")].map((photo) => photo.decode()));
-  await Promise.race([photos, new Promise((resolve) => setTimeout(resolve, PHOTO_WAIT_MS))]);
-  return message;
-}
-
-function whyView(explain) {
-  const panel = make("div", { className: "panel" });
-  const view = make("details", { className: "why" }, make("summary", {}, "Why this reply?"), panel);
-  let drawn = false;
-  view.ontoggle = async () => {
-    if (!view.open) return;
-    if (!drawn) {
-      panel.replaceChildren(waiting());
-      try {
-        const readings = await explain();
-        const note = readings.length
-          ? "Where the model put its attention as it read, the latest message first."
-          : "The model weighed nothing above anything else for this reply.";
-        panel.replaceChildren(words("p", "quiet", note), ...readings.map(readingView));
-        drawn = true;
-      } catch (error) {
-        panel.replaceChildren(words("p", "bad", error.message));
-      }
-    }
-    view.scrollIntoView({ block: "nearest" });
+// A canvas, because a shop's Content Security Policy may forbid an <img> with a blob: address.
+export function thumbnail(photo) {
+  const canvas = make("canvas", { role: "img", ariaLabel: photo.name, width: THUMBNAIL_HEIGHT, height: THUMBNAIL_HEIGHT });
+  const paint = (bitmap) => {
+    canvas.width = bitmap.width;
+    canvas.getContext("2d").drawImage(bitmap, 0, 0);
   };
-  return view;
+  blobOf(photo)
+    .then((blob) => createImageBitmap(blob, { resizeHeight: THUMBNAIL_HEIGHT, resizeQuality: "high" }))
+    .then(paint, () => canvas.replaceWith(words("span", "quiet", `${photo.name} could not be kept.`)));
+  return canvas;
 }
 
-function readingView({ text, item, item_id: id, weighings }) {
-  const worded = weighings.some((each) => each.shape === "words");
-  const subject = item && make("p", { className: "subject" }, id && productPhoto(id), words("span", "", item));
-  const parts = weighings.map((each) => make("figure", {}, words("figcaption", "", each.title), SHAPES[each.shape](each)));
-  return make("section", {}, subject, !worded && words("p", "said", text), ...parts);
+function player(clip) {
+  const video = make("video", { controls: true, playsInline: true, preload: "metadata", ariaLabel: clip.name });
+  video.onerror = () => video.remove(); // The server decodes more formats than a browser plays.
+  blobOf(clip).then((blob) => (blob ? (video.src = URL.createObjectURL(blob)) : video.remove()));
+  return video;
 }
 
-const SHAPES = {
-  words({ labels, weights }) {
-    const top = Math.max(...weights);
-    const shaded = labels.map((word, row) => {
-      const share = weights[row] > 1 / weights.length && make("small", {}, percent(weights[row]));
-      return Object.assign(weighted("word", weights[row] / top, word, share), { title: percent(weights[row]) });
-    });
-    return make("p", { className: "words", dir: "auto" }, ...shaded);
-  },
-  bars({ labels, weights }) {
-    const cells = labels.flatMap((label, row) => [
-      make("span", { dir: "auto" }, label),
-      weighted("bar", weights[row]),
-      make("small", {}, percent(weights[row])),
-    ]);
-    return make("div", { className: "bars" }, ...cells);
-  },
-  strip({ weights }) {
-    const peak = (weights.indexOf(Math.max(...weights)) + 0.5) / weights.length;
-    const label = `Highest at ${percent(peak)} of the way through`;
-    return make("div", { className: "strip", role: "img", ariaLabel: label }, ...weights.map((each) => weighted("", each)));
-  },
-};
+export function chip(name, preview, remove) {
+  const cross = remove && make("button", { type: "button", ariaLabel: `Remove ${name}`, onclick: remove }, "×");
+  return make("span", { className: "chip", title: name }, preview, words("span", "", name), cross);
+}
+
+export function userMessage({ text, photos, clip }) {
+  const row = photos.length && make("div", { className: "photos" }, ...photos.map(thumbnail));
+  const watched = clip ? [player(clip), words("p", "quiet", clip.name)] : [];
+  return make("article", { className: "user" }, unseen("You:"), ...watched, row, words("p", "bubble", text));
+}
+
+export const dots = () => make("span", { className: "dots" }, make("i"), make("i"), make("i"), unseen("Waiting"));
+
+// A long wait says how far the upload is, and can be stopped.
+export function waiting(doing, stop) {
+  const status = make("span", { className: "quiet", ariaLive: "off" }, doing);
+  const more = make("span", { className: "more", hidden: true }, status, button("Stop", stop, "link"));
+  setTimeout(() => (more.hidden = false), LONG_WAIT_MS);
+  const onProgress = (share) => (status.textContent = share < 1 ? `Sending: ${Math.floor(100 * share)}%` : doing);
+  return { view: make("article", { className: "waiting" }, dots(), more), onProgress };
+}
+
+// In the widget, the shop's own pages open in place, where the conversation follows.
+function linkTo(address, embedded) {
+  if (!/^https?:\/\//i.test(address ?? "")) return null;
+  const inPlace = embedded && make("a", { href: address }).origin === location.origin;
+  return inPlace ? { href: address } : { href: address, target: "_blank", rel: "noopener noreferrer" };
+}
+
+// A range may break between its two prices. A price itself never does.
+function price(text) {
+  const parts = text.split(/(?<=\s[-–—]\s|\sto\s)/).map((part) => make("span", {}, part));
+  return make("span", { className: "price", dir: "auto" }, ...parts);
+}
+
+function card(item, position, embedded) {
+  const [link, title] = [linkTo(item.link, embedded), item.title || item.id];
+  const foot = make("span", { className: "foot" }, item.price && price(item.price), link && make("span", { className: "go" }, "View"));
+  const number = make("span", { className: "number" }, String(position + 1));
+  const parts = [productPhoto(item.id), number, words("span", "title", title), words("span", "variant", item.variant), foot];
+  return make("li", {}, make(link ? "a" : "div", { className: "card", title, ...link }, ...parts));
+}
+
+export function replyMessage({ text, items, notes = [] }, why, embedded) {
+  const said = text || items.length ? words("p", "bubble", text) : words("p", "quiet", "I have no reply to that. Try other words.");
+  const cards = items.length && make("ol", { className: "cards" }, ...items.map((item, row) => card(item, row, embedded)));
+  // The row scrolls, and with no link in it the keyboard has no other way there.
+  if (cards && !cards.querySelector("a")) Object.assign(cards, { tabIndex: 0, ariaLabel: "Products" });
+  const noted = notes.map((note) => words("p", "quiet note", note));
+  return make("article", { className: "system" }, unseen("Assistant:"), said, cards, ...noted, why);
+}
+
+// A card without a photo is shorter, and the page would jump if it learnt that only after showing it.
+export function photosLoaded(view) {
+  const photos = Promise.allSettled([...view.querySelectorAll("img")].map((photo) => photo.decode()));
+  return Promise.race([photos, new Promise((resolve) => setTimeout(resolve, PHOTO_WAIT_MS))]);
+}

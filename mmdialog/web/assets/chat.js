@@ -1,226 +1,239 @@
-// The conversation lives here: the server keeps none, and is sent the whole of it each time.
+// The chat of both the page and the widget: it holds the conversation, sends messages and draws what comes back.
 
-import { photoUpload, upload } from "./chat-files.js";
-import { chip, clipMessage, make, replyMessage, userMessage, waiting } from "./chat-views.js";
+import { Composer, emptyDraft, withoutExample } from "./chat-composer.js";
+import { answered, askAbout } from "./chat-dialog.js";
+import { button, reconcile, words } from "./chat-dom.js";
+import { introduce, layOut } from "./chat-layout.js";
+import { ask, Failure } from "./chat-server.js";
+import { forgetFilesOutside, load, newId, onSavedElsewhere, save } from "./chat-storage.js";
+import { chip, dots, photosLoaded, replyMessage, userMessage, waiting } from "./chat-views.js";
+import { whyView } from "./chat-why.js";
 
-const byId = (id) => document.getElementById(id);
-const [log, message] = [byId("log"), byId("message")];
+const STORED_FORMAT = 1;
+const SKIPPED_NOTE = "This conversation has grown long, so I no longer read its start.";
+// Focusing the message on a touch screen would raise a keyboard over the reply.
 const hasKeyboard = matchMedia("(pointer: fine)").matches;
-// `photos` and `clip` wait for the next message; `watched` is the clip that the conversation is about.
-const fresh = () => ({ turns: [], photos: [], clip: null, watched: null, streams: {}, busy: false });
-let state = fresh();
-let about;
-let reading = Promise.resolve();
 
-async function ask(address, dialog) {
-  const body = dialog && JSON.stringify(dialog);
-  if (body?.length > about?.limits.body_bytes) {
-    throw new Error("This conversation's files are too large together. Remove one, or start a new conversation.");
+// chat-dialog.js describes an exchange. `unanswered` is the message that is under way.
+const emptyConversation = () => ({ exchanges: [], unanswered: null, draft: emptyDraft(), grounding: { texts: {}, streams: {} } });
+const isEmpty = (conversation) => JSON.stringify(conversation) === JSON.stringify(emptyConversation());
+
+// Only the widget gives `onClose`. Resolves once the assistant has answered `about`.
+export async function startChat(parent, { onClose, onName, focus = true }) {
+  const parts = layOut(parent, Boolean(onClose));
+  if (onClose) parts.close.onclick = onClose;
+  if (onClose && focus) parts.scroller.focus();
+  const about = await reached(parts);
+  onName?.(about.name);
+  introduce(parts, about);
+  const chat = new Chat(parts, about, Boolean(onClose));
+  // The user may have gone on with the shop's page meanwhile.
+  if (!onClose || parts.chat.matches(":focus-within")) chat.refocus();
+  return chat;
+}
+
+async function reached(parts) {
+  for (;;) {
+    parts.log.replaceChildren(dots());
+    try {
+      return await ask("about").finally(() => parts.log.replaceChildren());
+    } catch (error) {
+      await new Promise((resolve) => showProblem(parts, error.message, [button("Try again", resolve, "link")]));
+      parts.scroller.focus();
+      showProblem(parts);
+    }
   }
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body };
-  const response = await fetch(address, body && post).catch(() => {
-    throw new Error("The server does not answer. Check that it is running, then try again.");
-  });
-  if (response.ok) return response.json();
-  const problem = await response.json().catch(() => ({ detail: "The server failed. Its log says why." }));
-  throw new Error(problem.detail);
 }
 
-function complain(text = "") {
-  byId("problem").hidden = !text;
-  byId("problem").textContent = text;
+function showProblem(parts, text = "", remedies = []) {
+  parts.trouble.hidden = !text;
+  parts.problem.textContent = text;
+  parts.remedies.replaceChildren(...remedies);
 }
 
-function namedTexts() {
-  const inputs = [...document.querySelectorAll("#fields [type=text]")].filter((input) => input.value.trim());
-  return Object.fromEntries(inputs.map((input) => [input.name, input.value]));
-}
+class Chat {
+  conversation = emptyConversation();
+  // What "New" put aside, until the next message is answered.
+  #previous = null;
+  // The request that is under way: { stopper, view }.
+  #sending = null;
 
-function dialogOf(turns, clip) {
-  return {
-    turns: turns.map(({ photos = [], ...turn }) => ({ ...turn, images: photos.map((photo) => photo.data) })),
-    texts: namedTexts(),
-    streams: Object.fromEntries(Object.entries(state.streams).map(([name, file]) => [name, file.data])),
-    clip: clip?.data,
-  };
-}
-
-// The server knows an upload by its place in the request, and the user knows it by its name.
-function withFileNames(text, turns, clip) {
-  const places = [[/^clip(?=:)/g, clip], ...Object.entries(state.streams).map(([name, file]) => [`streams.${name}`, file])];
-  turns.forEach((turn, row) => turn.photos?.forEach((photo, at) => places.push([`turns.${row}.images.${at}`, photo])));
-  return places.reduce((named, [place, file]) => (file ? named.replaceAll(place, () => file.name) : named), text);
-}
-
-function obstacle(text) {
-  if (!text && !state.photos.length) return state.clip ? "Ask something about the clip." : "Write a message first.";
-  if ([...text].length > about.limits.text_characters) {
-    return `A message may have at most ${about.limits.text_characters.toLocaleString("en")} characters.`;
+  constructor(parts, about, embedded) {
+    Object.assign(this, { parts, about, embedded, identity: JSON.stringify([STORED_FORMAT, about.name, about.accepts]) });
+    this.composer = new Composer(parts, about, this);
+    parts.examples.append(...about.examples.map((text, index) => this.#button(text, () => this.#tryExample(index))));
+    parts.undo.append(
+      words("p", "", "You started a new conversation."),
+      this.#button("Undo", () => this.#undoNew(), "link"),
+      this.#button("Delete the old one", () => this.#forgetPrevious(), "link"),
+    );
+    parts.new.onclick = () => (this.#startNew(), this.refocus());
+    onSavedElsewhere(() => !this.#sending && parts.chat.isConnected && this.#restore());
+    this.#restore();
+    parts.grounding.open = !this.conversation.exchanges.length;
+    if (this.conversation.unanswered) this.#takeBack(new Failure("Your last message was not answered."));
+    this.#forgetUnusedFiles();
   }
-  return state.turns.length >= about.limits.turns ? "This conversation is full. Start a new one." : "";
-}
 
-async function send() {
-  await reading;
-  if (state.busy) return;
-  const [mine, text, { photos, clip }] = [state, message.value.trim(), state];
-  complain(obstacle(text));
-  if (obstacle(text)) return;
-  const turns = [...mine.turns, { speaker: "user", text, photos }];
-  const dialog = dialogOf(turns, clip ?? mine.watched);
-  const shown = [...(clip ? [clipMessage(clip)] : []), userMessage(text, photos)];
-  const pending = waiting(clip && "Watching the clip");
-  Object.assign(mine, { photos: [], clip: null, busy: true });
-  message.value = "";
-  log.append(...shown, pending);
-  draw();
-  pending.scrollIntoView({ block: "end" });
-  try {
-    const reply = await ask("reply", dialog);
-    const view = await replyMessage(reply, () => ask("why", dialog));
-    if (mine !== state) return; // The user has started again meanwhile.
-    mine.turns = [...turns, { speaker: "system", text: reply.text, items: reply.items.map((item) => item.id) }];
-    mine.watched = clip ?? mine.watched;
-    pending.replaceWith(view);
-    byId("grounding").open = false;
-    shown.at(-1).scrollIntoView({ block: "start" });
-  } catch (error) {
-    if (mine !== state) return;
-    // What was not answered goes back to the composer, to be mended or sent again.
-    for (const element of [...shown, pending]) element.remove();
-    message.value = `${text} ${message.value}`.trim();
-    Object.assign(mine, { photos: [...photos, ...mine.photos], clip: mine.clip ?? clip });
-    complain(withFileNames(error.message, turns, clip ?? mine.watched));
+  changed() {
+    save(this.identity, { conversation: this.conversation, previous: this.#previous });
+    this.#draw();
   }
-  mine.busy = false;
-  draw();
-}
 
-// Files are read in order, and a message waits for them.
-function attach(files, add) {
-  complain();
-  for (const file of files) reading = reading.then(() => add(file)).catch((error) => complain(error.message)).then(draw);
-  if (hasKeyboard) message.focus();
-}
-
-async function addPhoto(file) {
-  const most = about.limits.photos_per_turn;
-  if (state.photos.length >= most) throw new Error(`A message may have at most ${most} photos.`);
-  state.photos.push(await photoUpload(file, about.limits.body_bytes));
-}
-
-async function addClip(file) {
-  state.clip = await upload(file, about.limits.body_bytes);
-}
-
-function addAny(file) {
-  const { photos, clips, streams } = about.accepts;
-  if (photos && (file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name) || !clips)) return addPhoto(file);
-  if (clips && !file.type.startsWith("image/")) return addClip(file);
-  if (clips) throw new Error("This assistant takes clips, not photos.");
-  if (streams.length) throw new Error(`This assistant takes features, not raw files. Choose a .npy file for: ${streams.join(", ")}.`);
-  throw new Error("This assistant takes no files.");
-}
-
-function draw() {
-  const removing = (change) => () => (change(), complain(), draw(), message.focus());
-  const photos = state.photos.map((photo, row) =>
-    chip(photo.name, make("img", { src: photo.url, alt: "" }), removing(() => state.photos.splice(row, 1))),
-  );
-  const clip = state.clip ? [chip(state.clip.name, null, removing(() => (state.clip = null)))] : [];
-  byId("attached").replaceChildren(...photos, ...clip);
-  byId("welcome").hidden = log.hasChildNodes();
-  byId("send").classList.toggle("ready", !state.busy && Boolean(message.value.trim() || photos.length));
-  const given = [...Object.keys(namedTexts()), ...Object.keys(state.streams)];
-  byId("given").textContent = given.join(", ") || "nothing given";
-  message.style.height = "auto";
-  message.style.height = `${message.scrollHeight}px`;
-}
-
-function startAgain() {
-  for (const each of document.querySelectorAll("[src^='blob:']")) URL.revokeObjectURL(each.src);
-  state = fresh();
-  log.replaceChildren();
-  byId("composer").reset();
-  byId("grounding").open = true;
-  complain();
-  draw();
-  if (hasKeyboard) message.focus();
-}
-
-function textField(name) {
-  const input = make("input", { type: "text", name, dir: "auto", maxLength: about.limits.text_characters, oninput: draw });
-  input.onkeydown = (event) => event.key === "Enter" && !event.isComposing && (event.preventDefault(), message.focus());
-  return make("label", {}, make("span", {}, name), input);
-}
-
-function streamField(name) {
-  const input = make("input", { type: "file", name, accept: ".npy" });
-  input.onchange = () => {
-    delete state.streams[name];
-    attach(input.files, async (file) => (state.streams[name] = await upload(file, about.limits.body_bytes)));
-    draw();
-  };
-  return make("label", {}, make("span", {}, name), input);
-}
-
-function introduce() {
-  const { name, products, examples, accepts: { photos, clips, texts, streams } } = about;
-  const features = clips ? [] : streams;
-  document.title = `${name} · mmdialog`;
-  byId("name").textContent = name;
-  byId("facts").textContent = products ? `${products.toLocaleString("en")} products` : "mmdialog";
-  byId("greeting").textContent = products ? "What are you looking for?" : streams.length ? "Ask about a video" : "Say something";
-  byId("advice").textContent =
-    (clips && "Attach a clip, then ask what happens in it.") ||
-    (features.length && "This run was trained on ready-made features, so it takes a .npy file for each stream instead of a clip.") ||
-    (photos ? "Describe it in your own words, or attach a photo." : "Write in your own words, or try an example.");
-  const example = (text) => make("button", { type: "button", className: "outline", dir: "auto", onclick: () => tryOut(text) }, text);
-  byId("examples").append(...examples.map(example));
-  byId("fields").append(...texts.map(textField), ...features.map(streamField));
-  byId("grounding").hidden = !byId("fields").hasChildNodes();
-  byId("add-photo").hidden = !photos;
-  byId("add-clip").hidden = !clips;
-  byId("composer").hidden = false;
-}
-
-// An example about a video is left in the composer until there is a video for it to be about.
-function tryOut(text) {
-  message.value = text;
-  const lacking = about.accepts.streams.length && !state.clip && !Object.keys(state.streams).length;
-  if (lacking || hasKeyboard) message.focus();
-  return lacking ? draw() : send();
-}
-
-function listen() {
-  byId("composer").onsubmit = (event) => (event.preventDefault(), send());
-  byId("new").onclick = startAgain;
-  message.oninput = () => (complain(), draw());
-  message.onkeydown = (event) => {
-    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), send();
-  };
-  for (const [kind, add] of [["photo", addPhoto], ["clip", addClip]]) {
-    const input = byId(`${kind}-file`);
-    byId(`add-${kind}`).onclick = () => input.click();
-    input.onchange = () => (attach([...input.files], add), (input.value = ""));
+  complain(text, remedies) {
+    showProblem(this.parts, text, remedies);
   }
-  const bringsFiles = (event) => event.dataTransfer.types.includes("Files") && event.target.type !== "file";
-  document.ondragover = (event) => void (bringsFiles(event) && event.preventDefault());
-  document.ondrop = (event) => {
-    if (bringsFiles(event)) event.preventDefault(), attach(event.dataTransfer.files, addAny);
-  };
-  message.onpaste = (event) => {
-    const { files, types } = event.clipboardData;
-    // An office program puts a picture of copied text beside the text itself.
-    if (files.length && !types.includes("text/plain")) event.preventDefault(), attach(files, addAny);
-  };
-}
 
-try {
-  about = await ask("about");
-  introduce();
-  listen();
-  startAgain();
-} catch (error) {
-  Object.assign(byId("offline"), { hidden: false, textContent: error.message });
+  refocus() {
+    (hasKeyboard ? this.parts.message : this.parts.scroller).focus({ preventScroll: true });
+  }
+
+  // Sends the draft. Words that were `tapped` are sent in its place, and leave its own words and photos where they are.
+  async send(tapped) {
+    await this.composer.filesRead;
+    if (this.#sending) return;
+    const { conversation } = this;
+    const { text, photos, clip } = conversation.draft;
+    const message = { id: newId(), clip, ...(tapped ? { text: tapped, photos: [], tapped: true } : { text: text.trim(), photos }) };
+    const obstacle = this.composer.obstacleTo(message);
+    this.complain(obstacle);
+    if (obstacle) return;
+
+    const stopper = new AbortController();
+    const stop = () => (stopper.abort(new Failure("You stopped waiting for the answer.")), this.refocus());
+    const { view, onProgress } = waiting(clip ? "Watching the clip" : "Still waiting", stop);
+    const sending = (this.#sending = { stopper, view });
+    Object.assign(conversation, { unanswered: message, draft: tapped ? { text, photos, clip: null } : emptyDraft() });
+    this.changed();
+    view.scrollIntoView({ block: "end" });
+    try {
+      const withClip = (grounding) => (clip ? { ...withoutExample(grounding), clip } : grounding);
+      const asked = { message, grounding: structuredClone(withClip(conversation.grounding)) };
+      const exchange = await answered(conversation.exchanges, asked, this.about.limits, { signal: stopper.signal, onProgress });
+      const reply = this.#replyView(conversation.exchanges.slice(), exchange);
+      await photosLoaded(reply);
+      if (sending !== this.#sending) return; // The user has started again meanwhile.
+      conversation.grounding = withClip(conversation.grounding);
+      this.#accept(exchange, reply);
+    } catch (error) {
+      if (sending === this.#sending) this.#takeBack(error);
+    }
+  }
+
+  #accept(exchange, view) {
+    view.dataset.key = `reply ${exchange.message.id}`;
+    this.#sending.view.replaceWith(view);
+    this.conversation.exchanges.push(exchange);
+    this.conversation.unanswered = this.#sending = null;
+    this.parts.grounding.open = false;
+    this.#forgetPrevious();
+    this.showLatest();
+  }
+
+  // What was not answered goes back to the composer, to be mended or sent again.
+  #takeBack(error) {
+    const { unanswered, draft, exchanges } = this.conversation;
+    const tapped = unanswered.tapped && unanswered.text;
+    if (!tapped) draft.text = `${unanswered.text} ${draft.text}`.trim();
+    Object.assign(draft, { photos: [...unanswered.photos, ...draft.photos], clip: draft.clip ?? unanswered.clip });
+    this.#sending?.stopper.abort();
+    this.conversation.unanswered = this.#sending = null;
+    this.changed();
+    if (!error) return;
+    const remedies = [this.#button("Send again", () => this.send(tapped), "link")];
+    // The fault may lie in an earlier message, which the user cannot mend.
+    if (exchanges.length && [413, 422, 500].includes(error.status)) {
+      remedies.push(this.#button("Send in a new conversation", () => (this.#startNew(draft), this.send(tapped)), "link"));
+    }
+    this.complain(error.message, remedies);
+  }
+
+  #tryExample(index) {
+    const { draft, grounding } = this.conversation;
+    const example = { index, text: this.about.examples[index], ...this.about.example_grounding[index] };
+    if (draft.clip || Object.keys(grounding.streams).length) return this.send(example.text);
+    const own = withoutExample(grounding);
+    this.conversation.grounding = { ...own, texts: { ...example.texts, ...own.texts }, ...(example.streams.length && { example }) };
+    if (example.streams.length || !this.about.accepts.streams.length) return this.send(example.text);
+    // A question about a video waits in the composer until there is a video for it to be about.
+    draft.text = example.text;
+    this.changed();
+  }
+
+  #startNew(draft = emptyDraft()) {
+    if (this.conversation.unanswered) this.#takeBack();
+    if (!isEmpty(this.conversation) && (this.conversation.exchanges.length || !this.#previous)) this.#previous = this.conversation;
+    this.#switchTo({ ...emptyConversation(), draft: structuredClone(draft) });
+  }
+
+  #undoNew() {
+    if (this.conversation.unanswered) this.#takeBack();
+    const [restored, { draft }] = [this.#previous, this.conversation];
+    if (draft.text || draft.photos.length || draft.clip) restored.draft = draft;
+    this.#previous = null;
+    this.#switchTo(restored);
+  }
+
+  #switchTo(conversation) {
+    this.conversation = conversation;
+    this.parts.grounding.open = !conversation.exchanges.length;
+    this.complain();
+    this.changed();
+    this.showLatest();
+  }
+
+  #forgetPrevious() {
+    this.#previous = null;
+    this.changed();
+    this.#forgetUnusedFiles();
+  }
+
+  #forgetUnusedFiles() {
+    forgetFilesOutside(() => [this.conversation, this.#previous]);
+  }
+
+  #restore() {
+    const saved = load(this.identity);
+    if (saved) [this.conversation, this.#previous] = [saved.conversation, saved.previous];
+    this.#draw();
+    this.showLatest();
+  }
+
+  // From the user's last words down, or the end of the reply if that fits.
+  showLatest() {
+    const { scroller, log } = this.parts;
+    scroller.scrollTop = ([...log.querySelectorAll(".user")].at(-1)?.offsetTop ?? 0) - 12;
+  }
+
+  #draw() {
+    const { parts, conversation: { exchanges, unanswered } } = this;
+    const said = (message) => [`message ${message.id}`, () => userMessage(message)];
+    const log = exchanges.flatMap((exchange, row) => [
+      said(exchange.message),
+      [`reply ${exchange.message.id}`, () => this.#replyView(exchanges.slice(0, row), exchange)],
+    ]);
+    if (unanswered) log.push(said(unanswered), [`waiting ${unanswered.id}`, () => this.#sending?.view ?? dots()]);
+    reconcile(parts.log, log);
+
+    const { suggestions = [], filters = [] } = exchanges.at(-1)?.reply ?? {};
+    const suggestion = (text) => [text, () => this.#button(text, () => this.send(text))];
+    const filter = ({ label, remove }) => [`${label} ${remove}`, () => chip(label, null, remove && (() => (this.refocus(), this.send(remove))))];
+    reconcile(parts.suggestions, unanswered ? [] : [...new Set(suggestions)].map(suggestion));
+    reconcile(parts.filters, filters.map(filter));
+    parts.welcome.hidden = log.length > 0;
+    parts.undo.hidden = !this.#previous;
+    this.composer.draw();
+  }
+
+  #replyView(earlier, exchange) {
+    const { reply, skipped } = exchange;
+    const notes = [...(reply.notes ?? []), ...(skipped && !earlier.at(-1).skipped ? [SKIPPED_NOTE] : [])];
+    const why = whyView(reply, (address) => askAbout(address, earlier, exchange, this.about.limits), this.about.has_weights);
+    return replyMessage({ ...reply, notes }, why, this.embedded);
+  }
+
+  // Each of these goes away when it is used, so it first hands on the focus.
+  #button(text, act, className) {
+    return button(text, () => (this.refocus(), act()), className);
+  }
 }
