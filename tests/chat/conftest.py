@@ -2,13 +2,14 @@ import json
 import logging
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import pytest
 import torch
 import uvicorn
 from click.testing import CliRunner
+from PIL import Image
 
 import mmdialog
 from mmdialog.assistant.example_prompts import example_prompts
@@ -17,6 +18,8 @@ from mmdialog.data.catalog import Catalog
 from mmdialog.web.chat import chat_app
 from mmdialog.web.server import listen, url_of
 from mmdialog.web.worker import Worker
+from tests.assistant.conftest import KEYWORDS_ONLY, shop_of  # noqa: F401
+from tests.chat.browsing import DESKTOP, shop_site
 from tests.video.clips import write_clip
 from tests.video.conftest import features, tiny_weights  # noqa: F401
 
@@ -82,22 +85,71 @@ def command(monkeypatch):
     return invoke
 
 
-@pytest.fixture
-def served():
-    """Serves a run on a free loopback port, and gives its URL."""
-    with ExitStack() as stack:
+@pytest.fixture(scope="session")
+def serving():
+    """Serves a run on a loopback port for the length of a `with`, and gives its URL."""
 
-        def start(run, **options):
-            worker = stack.enter_context(Worker(mmdialog.load(run)))
-            openings = example_prompts(run, worker.assistant)
-            worker.warm_up(openings)
-            listener = stack.enter_context(listen("127.0.0.1", 0))
-            app = chat_app(worker, openings, "127.0.0.1", **options)
+    @contextmanager
+    def serve(run, port=0, **options):
+        with Worker(mmdialog.load(run)) as worker, listen("127.0.0.1", port) as listener:
+            app = chat_app(worker, example_prompts(run, worker.assistant), "127.0.0.1", **options)
             server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
             thread = threading.Thread(target=server.run, args=([listener],))
+            url = url_of(listener)
             thread.start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            return url_of(listener)
+            try:
+                yield url
+            finally:
+                server.should_exit = True
+                thread.join()
 
-        yield start
+    return serve
+
+
+@pytest.fixture
+def served(serving):
+    """Serves a run until the test ends, and gives its URL."""
+    with ExitStack() as stack:
+        yield lambda run, **options: stack.enter_context(serving(run, **options))
+
+
+@pytest.fixture(scope="session")
+def site():
+    """A shop's own web site, on another origin than any assistant."""
+    with shop_site() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def outfitter(shop_of, site, tmp_path_factory):  # noqa: F811
+    """An assistant run whose products have prices, variants, photos and pages on `site`."""
+    Image.new("RGB", (8, 8), "teal").save(photo := tmp_path_factory.mktemp("photos") / "any.png")
+    products = [("Trail Jacket", colour, "$39.00") for colour in ("blue", "red")]
+    products += [("Alpine Jacket", "green", "CHF 1 299 000.00"), ("Wool Hat", "red", "$12.00")]
+    rows = [f"p{row},{','.join(each)},{photo},{site.url}products/p{row}" for row, each in enumerate(products)]
+    columns = {name: name for name in ("id", "title", "price", "photo", "link")} | {"attributes": ["colour"]}
+    shown = {"name": "Outfitter", "greeting": "Going somewhere?", "examples": ["A jacket", "A red hat"]}
+    return shop_of("\n".join(["id,title,colour,price,photo,link", *rows]), columns, KEYWORDS_ONLY | shown)
+
+
+@pytest.fixture(scope="session")
+def outfitter_url(serving, outfitter, site):
+    with serving(outfitter, allowed_origins=[site.url]) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def photo_url(serving, umd_run):
+    """A server that takes photos."""
+    with serving(umd_run.folder) as url:
+        yield url
+
+
+@pytest.fixture
+def tab(browser):
+    """A page in a new profile. The test fails if a script on any of the profile's pages throws."""
+    errors = []
+    with browser.new_context(viewport=DESKTOP, reduced_motion="reduce") as context:
+        context.on("weberror", lambda thrown: errors.append(thrown.error))
+        yield context.new_page()
+    assert errors == []

@@ -50,8 +50,9 @@ export class Composer {
       if (input.value.trim() !== (texts[input.name] ?? "")) input.value = texts[input.name] ?? "";
     }
     for (const output of fields.querySelectorAll("output")) output.value = streams[output.name]?.name ?? "";
-    given.textContent = Object.keys({ ...texts, ...streams }).join(", ") || (example?.streams.length ? "the example's" : "nothing given");
-    const about = example?.streams.length && !clip ? `This conversation is about the clip of the example “${example.text}”` : "";
+    const named = [...this.accepts.texts.filter((name) => texts[name]), ...Object.keys(streams)];
+    given.textContent = [...named, ...(example ? ["the example's clip"] : [])].join(", ") || "nothing given";
+    const about = example && !clip ? `This conversation is about the clip of the example “${example.text}”` : "";
     if (subject.textContent !== about) subject.textContent = about;
     if (message.value !== text) message.value = text;
     message.style.height = "auto";

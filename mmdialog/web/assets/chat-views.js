@@ -63,9 +63,10 @@ function linkTo(address, embedded) {
   return inPlace ? { href: address } : { href: address, target: "_blank", rel: "noopener noreferrer" };
 }
 
-// A range may break between its two prices. A price itself never does.
+// A line may break between words, and between the two prices of a range. A long amount is made smaller to fit.
 function price(text) {
-  const parts = text.split(/(?<=\s[-–—]\s|\sto\s)/).map((part) => make("span", {}, part));
+  const parts = text.split(/(?<=\D\s)(?=\D)|(?<=\s[-–—]\s)/).map((part) => make("span", {}, part));
+  for (const part of parts) part.style.setProperty("--characters", part.textContent.length);
   return make("span", { className: "price", dir: "auto" }, ...parts);
 }
 

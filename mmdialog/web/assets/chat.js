@@ -132,7 +132,7 @@ class Chat {
 
   // What was not answered goes back to the composer, to be mended or sent again.
   #takeBack(error) {
-    const { unanswered, draft, exchanges } = this.conversation;
+    const { unanswered, draft, grounding, exchanges } = this.conversation;
     const tapped = unanswered.tapped && unanswered.text;
     if (!tapped) draft.text = `${unanswered.text} ${draft.text}`.trim();
     Object.assign(draft, { photos: [...unanswered.photos, ...draft.photos], clip: draft.clip ?? unanswered.clip });
@@ -143,7 +143,7 @@ class Chat {
     const remedies = [this.#button("Send again", () => this.send(tapped), "link")];
     // The fault may lie in an earlier message, which the user cannot mend.
     if (exchanges.length && [413, 422, 500].includes(error.status)) {
-      remedies.push(this.#button("Send in a new conversation", () => (this.#startNew(draft), this.send(tapped)), "link"));
+      remedies.push(this.#button("Send in a new conversation", () => (this.#startNew({ draft, grounding }), this.send(tapped)), "link"));
     }
     this.complain(error.message, remedies);
   }
@@ -160,10 +160,10 @@ class Chat {
     this.changed();
   }
 
-  #startNew(draft = emptyDraft()) {
+  #startNew(carried = {}) {
     if (this.conversation.unanswered) this.#takeBack();
     if (!isEmpty(this.conversation) && (this.conversation.exchanges.length || !this.#previous)) this.#previous = this.conversation;
-    this.#switchTo({ ...emptyConversation(), draft: structuredClone(draft) });
+    this.#switchTo({ ...emptyConversation(), ...structuredClone(carried) });
   }
 
   #undoNew() {
@@ -199,7 +199,7 @@ class Chat {
     this.showLatest();
   }
 
-  // From the user's last words down, or the end of the reply if that fits.
+  // From the user's last words down, so that a long reply is read from its start.
   showLatest() {
     const { scroller, log } = this.parts;
     scroller.scrollTop = ([...log.querySelectorAll(".user")].at(-1)?.offsetTop ?? 0) - 12;
