@@ -59,7 +59,10 @@ def test_a_conversation_and_its_draft_outlive_a_reload_and_a_slip_on_new(page):
 
 def test_two_tabs_share_one_conversation(page):
     say(page, "a jacket")
-    say(open_page(page.context.new_page(), page.url), "in blue")
+    page.route("**/reply", lambda route: None, times=1)
+    with page.expect_request("**/reply"):
+        send(page, "in blue")
+    send_again(open_page(page.context.new_page(), page.url))
     said(page).to_have_text(["a jacket", "in blue"])
     assert len(say(page, "in red")["turns"]) == 5
 

@@ -2,7 +2,7 @@
 
 import { Composer, emptyDraft, withoutExample } from "./chat-composer.js";
 import { answered, askAbout } from "./chat-dialog.js";
-import { button, reconcile, words } from "./chat-dom.js";
+import { button, make, reconcile, words } from "./chat-dom.js";
 import { introduce, layOut } from "./chat-layout.js";
 import { ask, Failure } from "./chat-server.js";
 import { forgetFilesOutside, load, newId, onSavedElsewhere, save } from "./chat-storage.js";
@@ -16,6 +16,7 @@ const hasKeyboard = matchMedia("(pointer: fine)").matches;
 
 // chat-dialog.js describes an exchange. `unanswered` is the message that is under way.
 const emptyConversation = () => ({ exchanges: [], unanswered: null, draft: emptyDraft(), grounding: { texts: {}, streams: {} } });
+const latestId = ({ exchanges }) => exchanges.at(-1)?.message.id;
 const isEmpty = (conversation) => JSON.stringify(conversation) === JSON.stringify(emptyConversation());
 
 // Only the widget gives `onClose`. Resolves once the assistant has answered `about`.
@@ -64,11 +65,10 @@ class Chat {
     parts.examples.append(...about.examples.map((text, index) => this.#button(text, () => this.#tryExample(index))));
     parts.undo.append(
       words("p", "", "You started a new conversation."),
-      this.#button("Undo", () => this.#undoNew(), "link"),
-      this.#button("Delete the old one", () => this.#forgetPrevious(), "link"),
+      make("span", {}, this.#button("Undo", () => this.#undoNew(), "link"), this.#button("Delete the old one", () => this.#forgetPrevious(), "link")),
     );
     parts.new.onclick = () => (this.#startNew(), this.refocus());
-    onSavedElsewhere(() => !this.#sending && parts.chat.isConnected && this.#restore());
+    onSavedElsewhere(() => parts.chat.isConnected && this.#restore());
     this.#restore();
     parts.grounding.open = !this.conversation.exchanges.length;
     if (this.conversation.unanswered) this.#takeBack(new Failure("Your last message was not answered."));
@@ -136,8 +136,7 @@ class Chat {
     const tapped = unanswered.tapped && unanswered.text;
     if (!tapped) draft.text = `${unanswered.text} ${draft.text}`.trim();
     Object.assign(draft, { photos: [...unanswered.photos, ...draft.photos], clip: draft.clip ?? unanswered.clip });
-    this.#sending?.stopper.abort();
-    this.conversation.unanswered = this.#sending = null;
+    this.#stopSending();
     this.changed();
     if (!error) return;
     const remedies = [this.#button("Send again", () => this.send(tapped), "link")];
@@ -146,6 +145,11 @@ class Chat {
       remedies.push(this.#button("Send in a new conversation", () => (this.#startNew({ draft, grounding }), this.send(tapped)), "link"));
     }
     this.complain(error.message, remedies);
+  }
+
+  #stopSending() {
+    this.#sending?.stopper.abort();
+    this.conversation.unanswered = this.#sending = null;
   }
 
   #tryExample(index) {
@@ -194,9 +198,14 @@ class Chat {
 
   #restore() {
     const saved = load(this.identity);
-    if (saved) [this.conversation, this.#previous] = [saved.conversation, saved.previous];
+    const movedOn = saved && latestId(saved.conversation) !== latestId(this.conversation);
+    // A request that is under way here goes on, unless its reply would overwrite what has been said elsewhere.
+    if (saved && (movedOn || !this.#sending)) {
+      this.#stopSending();
+      [this.conversation, this.#previous] = [saved.conversation, saved.previous];
+    }
     this.#draw();
-    this.showLatest();
+    if (movedOn) this.complain(), this.showLatest();
   }
 
   // From the user's last words down, so that a long reply is read from its start.
