@@ -178,6 +178,14 @@ def test_an_upload_on_a_slow_link_is_not_given_up_while_it_moves(tab, photo_url)
     expect(page.locator("#message")).to_have_value("in red")
 
 
+def test_a_conversation_keeps_within_the_limit_on_products(tab, outfitter_url):
+    change_about(tab, "limits", items=3)
+    open_page(tab, outfitter_url)
+    for text in ("a jacket", "a hat", "thanks"):
+        sent = say(tab, text)
+    assert [turn["text"] for turn in sent["turns"][::2]] == ["a hat", "thanks"]
+
+
 def test_a_conversation_goes_on_past_the_limits(tab, photo_url):
     def strict_proxy(route):
         return route.fulfill(status=413) if len(route.request.post_data) > 20_000 else route.fallback()

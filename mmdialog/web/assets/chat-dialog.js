@@ -9,7 +9,8 @@ import { blobOf } from "./chat-storage.js";
 
 // The exchange, with its reply.
 export async function answered(earlier, exchange, limits, options) {
-  let skipped = Math.max(earlier.at(-1)?.skipped ?? 0, earlier.length - Math.floor((limits.turns - 1) / 2));
+  let skipped = earlier.at(-1)?.skipped ?? 0;
+  while (skipped < earlier.length && exceeds([...earlier.slice(skipped), exchange], limits)) skipped++;
   for (;;) {
     try {
       const reply = await askAbout("reply", earlier, { ...exchange, skipped }, limits, options);
@@ -21,6 +22,12 @@ export async function answered(earlier, exchange, limits, options) {
       skipped = oldestPhoto + 1;
     }
   }
+}
+
+function exceeds(exchanges, limits) {
+  const photos = exchanges.flatMap(({ message }) => message.photos);
+  const items = exchanges.flatMap(({ reply }) => reply?.items ?? []);
+  return 2 * exchanges.length - 1 > limits.turns || photos.length > limits.photos || items.length > limits.items;
 }
 
 export async function askAbout(address, earlier, exchange, limits, options) {
