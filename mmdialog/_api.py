@@ -62,6 +62,7 @@ from mmdialog.core.scoring import (
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Corpus, Setup, WordOptions
 from mmdialog.data.catalog_formats import CatalogFormat
+from mmdialog.data.dialog_files import DialogFormat
 from mmdialog.data.store import Store
 from mmdialog.experiments.comparing import compare
 from mmdialog.experiments.evaluating import evaluate
@@ -94,6 +95,7 @@ __all__ = [
     "Decoder",
     "DecodersOptions",
     "Dialog",
+    "DialogFormat",
     "DialogModel",
     "Dropout",
     "Encoded",

@@ -15,6 +15,7 @@ from mmdialog_plugins.memory import MemoryReader
 from mmdialog_plugins.video import appearance
 from mmdialog_plugins.video.appearance import appearance_settings
 from tests.benchmarks.workloads import avsd_shaped_splits
+from tests.dialog_samples import write_sample
 from tests.plugins.test_evaluate_metric import SCRIPT, offline  # noqa: F401
 from tests.tiny import user
 from tests.tiny_encoders import write_photo_model, write_text_model
@@ -68,6 +69,10 @@ def options_for(kind, name, request, tmp_path):
                     '[{"speaker": "user", "utterance": {"nlg": "hi"}}]'
                 )
             return {"path": tmp_path}
+        case "reader", "huggingface":
+            return {"name": str(write_sample("folder", tmp_path)), "shares": {"valid": 0, "test": 0}}
+        case "dialog_format", _:
+            return {"sample": write_sample(name, tmp_path)}
         case "reader", _:
             return {"dialogs": 5} | ({"products": 200} if name == "shop" else {})
         case "metric", "evaluate":

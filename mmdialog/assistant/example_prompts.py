@@ -8,7 +8,7 @@ from mmdialog.assistant.assistant import Assistant
 from mmdialog.assistant.catalog_requests import catalog_requests
 from mmdialog.core.dialog import Dialog, Turn, next_reply
 from mmdialog.core.files import write_text
-from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.dialog_files import read_saved_dialogs
 from mmdialog.runs.folder import RunFolder
 
 _EXAMPLES = 3
@@ -50,7 +50,7 @@ def _samples(run: Path) -> list[Dialog]:
     """The run's sample dialogs that are one message in words alone, without the files that have since gone."""
     file = RunFolder(run).sample_file
     found: dict[str, Dialog] = {}
-    for dialog in read_dialogs(file) if file.exists() else ():
+    for dialog in read_saved_dialogs(file) if file.exists() else ():
         last = dialog.turns[-1:]
         if last and last[0].speaker == "user" and last[0].text and not (last[0].images or last[0].items):
             streams = {name: stream for name, stream in dialog.streams.items() if Path(stream).is_file()}

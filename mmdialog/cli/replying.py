@@ -12,22 +12,23 @@ from mmdialog.cli import shared
 
 @click.command("predict")
 @shared.run_argument
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
 @shared.overrides_argument
 @shared.plugin_option
 def predict_command(run: Path, file: Path, overrides: tuple[str, ...]) -> None:
-    """Answer the last user turn of each dialog in a JSONL file.
+    """Answer the last user turn of each dialog in a file or folder of dialogs.
 
     Prints one JSON object a line, with the dialog's id and the reply's text and items.
     """
     from mmdialog.assistant.loading import load
     from mmdialog.core.findings import Findings
-    from mmdialog.data.dialog_files import read_dialogs
+    from mmdialog.data.dialog_files import DialogFiles
     from mmdialog.data.examples import batched
     from mmdialog.experiments.cuts import count_cuts
 
-    assistant, findings = load(run, overrides, registry=shared.registry_of_command()), Findings()
-    for dialogs in batched(read_dialogs(file), assistant.options.batch_size):
+    registry, findings = shared.registry_of_command(), Findings()
+    assistant = load(run, overrides, registry=registry)
+    for dialogs in batched(DialogFiles(findings, registry).read(file), assistant.options.batch_size):
         examples = [assistant.example_for(dialog) for dialog in dialogs]
         count_cuts(assistant.model, examples, "dialogs", findings)
         for dialog, reply in zip(dialogs, assistant.answer(examples), strict=True):

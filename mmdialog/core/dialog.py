@@ -39,13 +39,22 @@ def _file_name(value: Any) -> Any:
 FileName = Annotated[str, BeforeValidator(_file_name)]
 
 
+def _without_nulls(record: dict[str, Any], depth: int = 1) -> dict[str, Any]:
+    """Tables give every row the keys of all, even within `texts` and `relevance`."""
+    return {
+        key: _without_nulls(value, depth - 1) if depth and isinstance(value, dict) else value
+        for key, value in record.items()
+        if value is not None
+    }
+
+
 class _Record(Options):
     model_config = ConfigDict(str_strip_whitespace=True)
 
     @model_validator(mode="before")
     @classmethod
     def _null_means_absent(cls, value: Any) -> Any:
-        return {k: v for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+        return _without_nulls(value) if isinstance(value, dict) else value
 
 
 class Turn(_Record):
@@ -67,6 +76,12 @@ class Turn(_Record):
     """The texts that a reply is scored against, where they are more than `text`."""
     tag: str = ""
     """A label by which scores are broken down."""
+    context_only: bool = False
+    """True for a system turn that later replies may read, but that is neither learned nor scored."""
+
+    @property
+    def is_example(self) -> bool:
+        return self.speaker == "system" and not self.context_only
 
     def truths(self) -> tuple[str, ...]:
         """The texts that a reply in this turn's place is scored against."""
@@ -247,10 +262,10 @@ def _as_context(turn: Turn) -> Turn:
 
 
 def examples_of(dialog: Dialog, catalog: Mapping[str, Item]) -> Iterator[Example]:
-    """One example for each system turn."""
+    """One example for each system turn that is not `context_only`."""
     context = tuple(map(_as_context, dialog.turns))
     for position, turn in enumerate(dialog.turns):
-        if turn.speaker == "system":
+        if turn.is_example:
             yield Example(context[:position], turn, dialog.texts, dialog.streams, catalog, dialog.id)
 
 

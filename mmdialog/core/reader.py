@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, Self
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import ModelWrapValidatorHandler, ValidationInfo, field_validator, model_validator
 
 from mmdialog.core.dialog import Dialog, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
-from mmdialog.core.options import Block, Component
+from mmdialog.core.options import Block, Component, refuse
 from mmdialog.core.registry import Registry
 
 
@@ -30,6 +31,19 @@ class Reader(Component, ABC):
                 except UserError as error:
                     raise ValueError(str(error)) from None
             return name
+
+        @model_validator(mode="wrap")
+        @classmethod
+        def _reads_the_files_it_is_given(cls, tree: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+            name = cls.model_fields["type"].default
+            for split in ("train", "valid", "test") if isinstance(name, str) and isinstance(tree, dict) else ():
+                if split in tree and split not in cls.model_fields:
+                    raise refuse(f"data.type is {name}, which reads no files of dialogs. Add data.type=jsonl.", split)
+            return handler(tree)
+
+        def to_train_on(self) -> Self:
+            """These options, for a recipe that trains a model."""
+            return self
 
     registry: Registry | None = None
     """Set before it reads, for `read_catalog` to find the formats in."""

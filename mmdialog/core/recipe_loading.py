@@ -46,7 +46,9 @@ def load_changed_recipe(source: str | Path | Recipe, changes: Sequence[Tree], re
         origin = str(file)
     for each in changes:
         tree = _merge(tree, each)
-    return checked(Recipe, tree, origin, registry)
+    recipe = checked(Recipe, tree, origin, registry)
+    is_trained = recipe.model and recipe.train.epochs
+    return recipe.model_copy(update={"data": recipe.data.to_train_on()}) if is_trained else recipe
 
 
 def checked(kind: type[Checked], tree: Tree, origin: str, registry: Registry) -> Checked:

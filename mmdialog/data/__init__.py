@@ -18,13 +18,14 @@ from mmdialog.data.cache import generated_folder, stamp
 from mmdialog.data.catalog_formats import format_of, read_catalog
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder, fetched_stem, is_url, photos_by_stem
-from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.dialog_files import DialogFiles, Row, read_dialogs
 from mmdialog.data.examples import batched
 from mmdialog.data.history import last_user_turns, question_of
 from mmdialog.data.json_lines import json_records
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
 from mmdialog.data.phrases import REMOVAL, broadest, field_name, filter_labels, listed, money, price_range, shown_value
 from mmdialog.data.records import key_hash, save_array
+from mmdialog.data.splitting import Shares, assign_splits
 from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
 from mmdialog.data.vocabulary import Transcript, search_terms
 from mmdialog.data.words import located_spellings, plain_characters, singular, spellings, word_keys
@@ -33,8 +34,12 @@ __all__ = [
     "PHOTO_SUFFIXES",
     "REMOVAL",
     "CatalogOptions",
+    "DialogFiles",
     "PhotoFinder",
+    "Row",
+    "Shares",
     "Transcript",
+    "assign_splits",
     "batched",
     "broadest",
     "checked_record",

@@ -22,6 +22,7 @@ from mmdialog.data.cache import stamp
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.photos import open_photo
 from mmdialog.data.records import save_array, write_records
+from mmdialog.data.splitting import content_hash
 from mmdialog.data.streams import check_stream
 
 _WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "clip": True, "turns": {"__all__": {"images"}}}
@@ -83,15 +84,17 @@ class StoreWriter:
         self.missing_files: dict[str, Counter[str]] = {}
         self.named_items: dict[str, bool] = {}
         """Each item id in the dialogs, and whether a training dialog has it."""
+        self.content_hashes: dict[str, list[int]] = {}
 
     def write(self) -> None:
         # Test comes first, so that validation can give way to it.
         for split in ("test", "valid", "train"):
             write_records(self.folder / split, self._dialog_records(split))
-        subjects, fingerprints = self.manifest.subjects, self.manifest.fingerprints
+        subjects, trained_on = self.manifest.subjects, set(self.content_hashes["train"])
         for held_out in ("valid", "test"):
             refuse_shared_subjects(subjects["train"], subjects[held_out], held_out)
-            if self.manifest.splits[held_out].dialogs and fingerprints[held_out] == fingerprints["train"]:
+            hashes = self.content_hashes[held_out]
+            if sum(each in trained_on for each in hashes) > len(hashes) / 2:
                 self.findings.note(f"The {held_out} split is the training data itself, so its scores are inflated.")
         Catalog.write(self.folder, self._products())
         self._refuse_wrong_folders()
@@ -103,6 +106,7 @@ class StoreWriter:
     def _dialog_records(self, split: Split) -> Iterator[tuple[str, bytes]]:
         summary = self.manifest.splits[split] = SplitSummary()
         subjects = self.manifest.subjects[split] = set()
+        hashes = self.content_hashes[split] = []
         content, reply_counts = hashlib.sha256(), {}
         with progress(f"Reading {split}", None) as advance:
             for dialog in self.reader.read(split):
@@ -112,8 +116,9 @@ class StoreWriter:
                     continue
                 if dialog.id in reply_counts:
                     raise UserError(f"Two dialogs of the {split} split have the id '{dialog.id}'. Change one.")
+                hashes.append(content_hash(dialog))
                 dialog = self._with_existing_files(dialog.within_limits(f"Dialog {dialog.id} of the {split} split"))
-                replies = [turn for turn in dialog.turns if turn.speaker == "system"]
+                replies = [turn for turn in dialog.turns if turn.is_example]
                 reply_counts[dialog.id] = len(replies)
                 self._count(dialog, replies, split)
                 subjects.update([dialog.subject] if dialog.subject else [])
@@ -124,6 +129,7 @@ class StoreWriter:
                 advance(1)
         summary.dialogs = len(reply_counts)
         save_array(self.folder / f"{split}.replies.npy", np.array(list(reply_counts.values()), dtype=np.int64))
+        save_array(self.folder / f"{split}.hashes.npy", np.array(hashes, dtype=np.uint64))
         self.manifest.fingerprints[split] = content.hexdigest()[:20]
 
     def _count(self, dialog: Dialog, replies: list[Turn], split: Split) -> None:

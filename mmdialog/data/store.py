@@ -50,6 +50,10 @@ class Store:
     def dialogs(self, split: Split) -> Iterator[Dialog]:
         return map(Dialog.model_validate_json, Records(self.folder / split))
 
+    def content_hashes(self, split: Split) -> NDArray[np.uint64]:
+        """One for each dialog, which its duplicates share."""
+        return np.asarray(np.load(self.folder / f"{split}.hashes.npy"))
+
     def training_products(self) -> Iterator[Item]:
         return map(self.catalog.at, np.load(self.folder / "training_products.npy"))
 
@@ -102,7 +106,9 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
     reader: Reader = registry.build(options, Findings())
     reader.registry = registry
     settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
-    formats = [registry.find("catalog_format", name) for name in registry.names("catalog_format")]
+    formats = [
+        registry.find(kind, name) for kind in ("catalog_format", "dialog_format") for name in registry.names(kind)
+    ]
     key = digest([settings, stamp(reader.files()), *map(_code_stamp, [Store, reader, *formats])])
     versions = cache_root() / "stores" / f"{options.type}-{key}"
     versions.mkdir(parents=True, exist_ok=True)

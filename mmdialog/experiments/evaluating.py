@@ -27,6 +27,7 @@ from mmdialog.experiments.cuts import count_cuts_in_store
 from mmdialog.experiments.job import Job, prepare_job
 from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.reporting import write_report
+from mmdialog.experiments.trained_dialogs import without_training_dialogs
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.reports.cases import Case
 from mmdialog.runs.claiming import refuse_links
@@ -80,6 +81,7 @@ def score_test_split(
     recipe, protocol = job.recipe, job.scoring.protocol
     split = job.store.examples(recipe.test.split)
     examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
+    examples = without_training_dialogs(examples, job, run)
     candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
     asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
     started = time.perf_counter()

@@ -26,6 +26,7 @@ from mmdialog.experiments.indexing import save_index
 from mmdialog.experiments.job import Job, prepare_training
 from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.phases import train_phases
+from mmdialog.experiments.trained_dialogs import remember_training_dialogs
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import checkpoint_weights
 from mmdialog.runs.claiming import SHOWN, claim, claim_named, folder_named
@@ -115,6 +116,7 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: b
     folder.describe(
         job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
     )
+    remember_training_dialogs(job, folder)
     if is_new:
         assets = model.assets if model else {}
         if search := job.assistant(model).search:

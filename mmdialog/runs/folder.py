@@ -68,6 +68,7 @@ class RunFolder:
     metrics_file = _Entry(METRICS)
     """Written last, so it marks a finished run."""
     sample_file = _Entry("sample.jsonl")
+    training_hashes_file = _Entry("training_hashes.npy")
 
     def __init__(self, path: Path, home: Path | None = None) -> None:
         self.path = path

@@ -8,7 +8,7 @@ from pathlib import Path
 from mmdialog.core.files import PARTIAL, write_text
 from mmdialog.data.cache import discard
 from mmdialog.data.catalog import Catalog
-from mmdialog.data.dialog_files import read_dialogs
+from mmdialog.data.dialog_files import read_saved_dialogs
 from mmdialog.runs.folder import CATALOG, INDEX, RunFolder
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def _remove_first_catalog(folder: Path) -> None:
 
 def drop_outdated_prompts(run: RunFolder, before: Catalog, now: Catalog) -> None:
     """Shoppers are shown the sample's messages, so one goes if it has a word that only the earlier products had."""
-    prompts = list(read_dialogs(run.sample_file)) if run.sample_file.exists() else []
+    prompts = list(read_saved_dialogs(run.sample_file)) if run.sample_file.exists() else []
     words = [_words(" ".join(part for turn in each.turns for part in (turn.text, *turn.items))) for each in prompts]
     if withdrawn := _among(before, (used := set[str]().union(*words)) - _among(now, used)):
         kept = (prompt for prompt, own in zip(prompts, words, strict=True) if not own & withdrawn)

@@ -15,7 +15,7 @@ from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.testing.modules import check_module
 from mmdialog.testing.others import check_metric, check_protocol, check_reader, check_reranker
 from mmdialog.testing.samples import Samples
-from mmdialog.testing.steps import check_catalog_format, check_extractor, check_step, resources_for
+from mmdialog.testing.steps import check_catalog_format, check_dialog_format, check_extractor, check_step, resources_for
 
 __all__ = ["check_component"]
 
@@ -30,13 +30,14 @@ _CHECKS: dict[str, Callable[[Any, Any], None]] = {
 def check_component(component: type[Component], /, sample: Any = None, **options: Any) -> None:
     """Raise an AssertionError that names the first contract which the component breaks with these options.
 
-    Most kinds are run on generated texts, items and streams. An extractor needs a clip as its `sample`, and a catalog
-    format a file or its `CatalogOptions`. A step that uses a trained model needs a run's folder.
+    Most kinds are run on generated texts, items and streams. An extractor needs a clip as its `sample`, a catalog
+    format a file or its `CatalogOptions`, and a dialog format a file.
+    A step that uses a trained model needs a run's folder.
     """
     registry = load_registry()
     registry.add(component)
     block = component.Options.model_validate(options, context=registry)
-    if sample is None and block.kind in ("extractor", "catalog_format"):
+    if sample is None and block.kind in ("extractor", "catalog_format", "dialog_format"):
         raise TypeError(f"{component.__name__} reads files. Pass one that it can read as `sample`.")
     with torch.random.fork_rng(devices=[]), TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         samples = Samples(Path(folder))
@@ -47,6 +48,8 @@ def check_component(component: type[Component], /, sample: Any = None, **options
             check_step(block, trained or resources_for(samples, registry), samples)
         elif block.kind == "extractor":
             check_extractor(component, block, Path(sample), samples)
+        elif block.kind == "dialog_format":
+            check_dialog_format(block, registry, Path(sample), samples)
         elif block.kind == "catalog_format":
             catalog = sample if isinstance(sample, CatalogOptions) else CatalogOptions(path=sample)
             check_catalog_format(component, block, catalog, samples)

@@ -16,6 +16,7 @@ from mmdialog.core.registry import Registry
 from mmdialog.core.request import Intent, Request
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.catalog_options import CatalogOptions
+from mmdialog.data.dialog_files import DialogFiles
 from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.testing.samples import TEXTS, Samples
 
@@ -99,6 +100,20 @@ def check_catalog_format(component: Any, options: Any, sample: CatalogOptions, s
     ]
     assert kept == products, "save and load: a field of an Item has another type than it should"
     assert list(reader.products(sample, Findings())) == products, "save and load: reading twice gave other products"
+
+
+def check_dialog_format(options: Any, registry: Registry, sample: Path, samples: Samples) -> None:
+    files = DialogFiles(registry=registry)
+    reader = registry.build(options, files)
+    (own := samples.folder / "own.jsonl").write_text('{"turns": []}', encoding="utf-8")
+    assert reader.rows(own, "test") is None, "recognition: it claims a plain .jsonl file"
+    assert not any(map(reader.recognises, [{"turns": []}, {}, "a text", None])), "recognition: it claims any record"
+    first = next(iter(files.rows(sample, "test")))
+    is_its_own = reader.rows(sample, "test") is not None or reader.recognises(first.value)
+    assert is_its_own, "recognition: it does not recognise the sample"
+    dialogs = list(files.read(sample))
+    assert dialogs and len({each.id for each in dialogs}) == len(dialogs), "widths: dialogs must have distinct ids"
+    assert list(files.read(sample)) == dialogs, "save and load: reading twice gave other dialogs"
 
 
 def check_extractor(component: Any, options: Any, sample: Path, samples: Samples) -> None:

@@ -29,7 +29,7 @@ def test_every_built_in_plugin_loads(caplog):
     assert not caplog.records
     assert {kind for kind, _ in registry.components} == {
         *("encoder", "fusion", "context", "decoder", "reranker", "reader", "metric", "protocol"),
-        *("parser", "retriever", "writer", "catalog_format", "extractor"),
+        *("parser", "retriever", "writer", "catalog_format", "dialog_format", "extractor"),
     }
 
 

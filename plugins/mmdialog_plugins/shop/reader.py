@@ -57,7 +57,7 @@ class ShopReader(Reader):
         what = "The dialogs are" if self.options.catalog else "The products and dialogs are"
         self.findings.note(
             f"{what} generated, so the scores say little about real shoppers. To use real data, set "
-            "data.type=jsonl data.train=FILE data.valid=FILE data.test=FILE and data.catalog; see docs/data.md."
+            "data.type=jsonl data.train=FILE and data.catalog; see docs/data.md."
         )
         simulator, count = self._simulator(split), self.options.dialogs
         if split != "train":
