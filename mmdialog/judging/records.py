@@ -100,9 +100,9 @@ class Roster(BaseModel):
 
 
 def numbered_names(name: str) -> Iterator[str]:
-    """What tells apart the judges who give this name: Ann, Ann (2), Ann (3) and so on."""
+    """What tells apart the judges who give this name: Ann, Ann #2, Ann #3 and so on."""
     yield name
-    for suffix in map(" ({})".format, count(2)):
+    for suffix in map(" #{}".format, count(2)):
         yield name[: LONGEST_NAME - len(suffix)].rstrip() + suffix
 
 

@@ -23,7 +23,7 @@ def test_a_correction_is_appended_and_supersedes(opened):
     assert (again.judges(), again.verdicts_of("Ann")) == (["Ann"], {"test-0:1": TIES})
 
 
-@pytest.mark.parametrize(("name", "second"), [("Ann", "Ann (2)"), ("A" * 55 + " Anne", "A" * 55 + " (2)")])
+@pytest.mark.parametrize(("name", "second"), [("Ann", "Ann #2"), ("A" * 56 + " Ann", "A" * 56 + " #2")])
 def test_judges_of_one_name_stay_apart_across_a_restart(opened, name, second):
     folder, _ = opened
     assert (folder.namesakes(name), folder.enrol(name)) == ([], name)

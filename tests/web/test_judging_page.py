@@ -159,11 +159,14 @@ def test_namesakes_stay_apart_and_each_can_go_on_elsewhere(new_browser, serve, o
     press(second, ["Enter", "Tab", "Tab", "Enter"], "Pair 1 of 12")
     press(first, "1111", "Pair 2 of 12")
     press(second, "33332222", "Pair 3 of 12")
-    assert saved_keys(second, opened[0], "ann (2)") == "3333 2222"
+    assert saved_keys(second, opened[0], "ann #2") == "3333 2222"
     give_name(elsewhere, url, "Ann")
-    elsewhere.click("text=Yes, continue as ann (2) 2 pairs judged")
+    elsewhere.click("text=Yes, continue as ann #2 2 pairs judged")
     press(elsewhere, [], "Pair 3 of 12")
     assert saved_keys(first, opened[0], "Ann") == "1111"
+    first.press("#leave", "Enter")
+    press(first, [*"Bo", "Enter"], "Pair 1 of 12")
+    expect(first.locator("#count")).to_have_text("Bo: 0 of 12")
 
 
 def test_tab_and_enter_alone_will_do(page, serve, opened, accessibility_faults):

@@ -55,7 +55,8 @@ function setText(id, text) {
 
 function draw() {
   const unsaved = work.unsaved().length;
-  const kept = `Not saved yet: ${counted(unsaved, "pair")}. This browser keeps your answers and tries again, so you can go on.`;
+  const kept = `Not saved yet: ${counted(unsaved, "pair")}. This browser keeps your answers and tries again. `
+    + "You can go on with pairs whose photos have loaded.";
   const problem = saving.problem && unsaved ? `${saving.problem} ${kept}` : state.problem || fetching.problem;
   setText("trouble", problem);
   byId("problem").hidden = !problem;
