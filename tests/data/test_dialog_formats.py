@@ -141,9 +141,15 @@ def test_a_photo_at_a_url_is_counted_and_not_fetched(tmp_path):
     assert "Photos at a URL" in said
 
 
-def test_a_reply_of_weight_0_is_context_but_no_example(tmp_path):
+@pytest.mark.parametrize("weight", [0, "0"])
+def test_a_reply_of_weight_0_is_context_but_no_example(tmp_path, weight):
     record = {
-        "messages": [ASKED, says("assistant", "No idea.", weight=0), ASKED, ANSWERED | {"negative_texts": ["Bye."]}]
+        "messages": [
+            ASKED,
+            says("assistant", "No idea.", weight=weight),
+            ASKED,
+            ANSWERED | {"negative_texts": ["Bye."]},
+        ]
     }
     examples = store_of(test=write_jsonl(tmp_path / "d.jsonl", [record])).examples("test")
     [example] = examples
@@ -253,6 +259,12 @@ def test_a_folder_of_shards_keeps_its_own_splits_and_is_read_anew_when_one_chang
     assert (openings(store, "valid"), openings(store, "test")) == (["validation-"], ["test-00000-"])
     write_parquet(tmp_path / "data/test-00000-of-00001.parquet", [chat("new")])
     assert openings(store_of(train=tmp_path), "test") == ["new"]
+
+
+def test_a_folder_of_one_split_is_split_whatever_that_is_called(tmp_path):
+    write_jsonl(tmp_path / "test-0.jsonl", map(chat, "abc"))
+    store = store_of(train=tmp_path)
+    assert sorted(text for split in ("train", "valid", "test") for text in openings(store, split)) == ["a", "b", "c"]
 
 
 def test_a_folder_that_leaves_a_choice_is_refused(tmp_path):

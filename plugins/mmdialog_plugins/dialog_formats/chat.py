@@ -19,6 +19,7 @@ _IDS = ("id", "conversation_id", "dialog_id", "dialogue_id")
 _OWN_OF_DIALOG: dict[str, list[type]] = {"subject": [str, int], "clip": [str], "streams": [dict], "texts": [dict]}
 """Another data set's column of the same name and another type is passed over."""
 _OWN_OF_TURN = ("items", "negatives", "negative_texts", "relevance", "references", "tag")
+_WEIGHTS, _NONE_AT_ALL = ("weight", "train", "loss"), ("0", "0.0", "false")
 _TOOL_CALLS = ("tool_calls", "function_call")
 _TEXT_PARTS, _PHOTO_PARTS = ("text", "input_text", "output_text", "refusal"), ("image", "image_url", "input_image")
 _PHOTO_MARK = re.compile(r"\s*<image>\s*")
@@ -112,7 +113,7 @@ class _Conversation:
             if not calls_a_tool:
                 self._leave_out_empty(message, place)
             return None
-        is_unwanted = message.get("weight") == 0 or False in (message.get("train"), message.get("loss"))
+        is_unwanted = any(str(message.get(key)).strip().lower() in _NONE_AT_ALL for key in _WEIGHTS)
         speaker = "user" if role == "user" else "system"
         turn = {"speaker": speaker, "text": text, "images": self._files(photos, place), **own}
         return turn | {"context_only": is_unwanted and speaker == "system"}

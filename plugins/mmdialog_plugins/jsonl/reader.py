@@ -35,4 +35,4 @@ class JsonlReader(OwnDataReader):
     def source(self, split: Split) -> Path | None:
         if (given := self.splits[split]) or not (whole := self.splits["train"]):
             return given
-        return whole if split in DialogFiles(registry=self.registry).splits(whole) else None
+        return whole if {"train", split} <= DialogFiles(registry=self.registry).splits(whole) else None
