@@ -1,6 +1,6 @@
 """Ways to start a conversation with a run."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def example_prompts(run: Path, assistant: Assistant) -> list[Dialog]:
     if assistant.steps.examples is not None:
         return list(map(_opening_with, assistant.steps.examples))
     # With no model, the samples are customers' test queries, which a shop would not show on its site.
-    samples = _samples(run) if assistant.model else []
+    samples = _samples(run, assistant.accepts.texts) if assistant.model else []
     if not (assistant.search and len(assistant.catalog)):
         return samples
     requests = map(_opening_with, catalog_requests(assistant.catalog))
@@ -46,7 +46,7 @@ def _finds_products(assistant: Assistant, dialog: Dialog) -> bool:
     return bool(query.result.found) and not ignores_a_limit
 
 
-def _samples(run: Path) -> list[Dialog]:
+def _samples(run: Path, texts_read: Collection[str]) -> list[Dialog]:
     """The run's sample dialogs that are one message in words alone, without the files that have since gone."""
     file = RunFolder(run).sample_file
     found: dict[str, Dialog] = {}
@@ -54,5 +54,7 @@ def _samples(run: Path) -> list[Dialog]:
         last = dialog.turns[-1:]
         if last and last[0].speaker == "user" and last[0].text and not (last[0].images or last[0].items):
             streams = {name: stream for name, stream in dialog.streams.items() if Path(stream).is_file()}
-            found.setdefault(last[0].text, Dialog(turns=last, texts=dialog.texts, streams=streams))
+            # A page publishes these, and a text that the model does not read may be a private system prompt.
+            texts = {name: text for name, text in dialog.texts.items() if name in texts_read}
+            found.setdefault(last[0].text, Dialog(turns=last, texts=texts, streams=streams))
     return list(found.values())

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 import mmdialog
 from mmdialog import Dialog, Findings, UserError
+from mmdialog.assistant.example_prompts import example_prompts
 from mmdialog.cli import main
 from mmdialog.data import assign_splits
 from mmdialog.data.store import open_store
@@ -140,6 +141,12 @@ def test_a_run_that_does_not_know_its_training_dialogs_gets_no_test_drawn_from_t
     older = shutil.copytree(split_run.folder, tmp_path / "run", ignore=shutil.ignore_patterns("training_hashes.npy"))
     with pytest.raises(UserError, match="does not say which dialogs"):
         mmdialog.evaluate(older, ["data.shares.test=0.6"])
+
+
+def test_a_page_is_not_given_the_training_files_instructions(avsd_run, tmp_path):
+    run = shutil.copytree(avsd_run.folder, tmp_path / "run")
+    write_jsonl(run / "sample.jsonl", [Dialog(turns=[user("A coat")], texts={"instructions": "Private"}).as_data()])
+    assert example_prompts(run, mmdialog.load(run))[0] == Dialog(turns=[user("A coat")])
 
 
 def test_predict_reads_any_format_and_says_what_it_left_out(split_run, tmp_path):
