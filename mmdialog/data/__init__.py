@@ -27,6 +27,7 @@ from mmdialog.data.phrases import REMOVAL, broadest, field_name, filter_labels, 
 from mmdialog.data.records import key_hash, save_array
 from mmdialog.data.splitting import Shares, assign_splits
 from mmdialog.data.text import ngram_counts, normalise_label, read_text, text_encoding, tidy
+from mmdialog.data.uploading import is_reading_uploads
 from mmdialog.data.vocabulary import Transcript, search_terms
 from mmdialog.data.words import located_spellings, plain_characters, singular, spellings, word_keys
 
@@ -50,6 +51,7 @@ __all__ = [
     "filter_labels",
     "format_of",
     "generated_folder",
+    "is_reading_uploads",
     "is_url",
     "json_records",
     "key_hash",

@@ -89,3 +89,17 @@ def test_real_awkward_photos_all_show_a_picture(real_data):
     pixels = {file.name: np.asarray(open_photo(file, 64), dtype=float) for file in files}
     assert all(each.std() > 10 for each in pixels.values())
     assert np.abs(pixels["Landscape_1.jpg"] - pixels["Landscape_6.jpg"]).mean() < 5
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("RGBA", ".png"), ("P", ".png"), ("I;16", ".png"), ("RGB", ".tiff"), ("RGBA", ".webp")]
+)
+def test_a_photo_that_is_reduced_in_bands_looks_as_if_decoded_whole(tmp_path, monkeypatch, mode, suffix):
+    ramp = Image.linear_gradient("L").resize((2101, 301))
+    photo = Image.merge("RGBA", [ramp, ramp.rotate(180), Image.radial_gradient("L").resize(ramp.size), ramp])
+    photo = Image.fromarray(np.asarray(ramp, np.uint16) * 257) if mode == "I;16" else photo.convert(mode)
+    (exif := Image.Exif())[0x0112] = 6
+    photo.save(file := tmp_path / f"a{suffix}", exif=exif)
+    whole = np.asarray(open_photo(file, 64, stretched=True), dtype=int)
+    monkeypatch.setattr("mmdialog.core.pixels._PIXELS_AT_ONCE", 200_000)
+    assert np.abs(np.asarray(open_photo(file, 64, stretched=True)) - whole).max() <= 8
