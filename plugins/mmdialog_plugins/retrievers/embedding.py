@@ -2,10 +2,11 @@
 
 import logging
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -13,13 +14,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Retriever, UserError, pick_precision
-from mmdialog.data import batched, key_hash, progress
+from mmdialog.data import batched, key_hash, progress, stamp
 from mmdialog.nn import DTYPES, hub_revision, load_tensors, model_folder, quiet_transformers, save_tensors
 from mmdialog_plugins.retrievers.int8 import to_int8
 
 logger = logging.getLogger("mmdialog")
 _NOTHING = 0
 """The key of a product that has nothing to embed."""
+_IN_USE: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 class EmbeddingRetriever(Retriever):
@@ -110,11 +112,22 @@ class EmbeddingRetriever(Retriever):
         device, precision = self.resources.device, self.precision()
         if precision == "int8" and device.type != "cpu":
             raise UserError("assistant.retriever: the precision int8 is for a CPU. Use auto.")
-        dtype = DTYPES.get(precision, torch.float32)
-        network = self.load("AutoModel", dtype=dtype, use_safetensors=True, use_kernels=False)
-        if precision == "int8":
-            to_int8(network)
-        return network.to(device).eval()
+
+        def loaded() -> Any:
+            dtype = DTYPES.get(precision, torch.float32)
+            network = self.load("AutoModel", dtype=dtype, use_safetensors=True, use_kernels=False)
+            if precision == "int8":
+                to_int8(network)
+            return network.to(device).eval()
+
+        return self.shared(("network", precision, device), loaded)
+
+    def shared(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """What a living retriever has made from the same files, so that a server's catalog swap loads nothing."""
+        key = key, stamp(sorted(self.folder.glob("*")))
+        if (made := _IN_USE.get(key)) is None:
+            made = _IN_USE[key] = make()
+        return made
 
     def precision(self) -> str:
         asked = self.options.precision

@@ -116,7 +116,7 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return self.load("PreTrainedTokenizerFast")
+        return self.shared("tokenizer", lambda: self.load("PreTrainedTokenizerFast"))
 
     @cached_property
     def _statistics(self) -> Tensor:
