@@ -1,13 +1,15 @@
 """Ways to start a conversation with a run."""
 
+import shutil
 from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import quote
 
 from mmdialog.assistant.assistant import Assistant
 from mmdialog.assistant.catalog_requests import catalog_requests
 from mmdialog.core.dialog import Dialog, Turn, next_reply
-from mmdialog.core.files import write_text
+from mmdialog.core.files import replacing, write_text
 from mmdialog.data.dialog_files import read_saved_dialogs
 from mmdialog.runs.folder import RunFolder
 
@@ -15,13 +17,23 @@ _EXAMPLES = 3
 
 
 def save_example_prompts(dialogs: Iterable[Dialog], run: RunFolder) -> None:
-    """The first three dialogs, each up to the user's first words."""
+    """The first three dialogs, each up to the user's first words. A server needs their streams inside the run."""
     lines = []
-    for dialog in islice(dialogs, _EXAMPLES):
+    for number, dialog in enumerate(islice(dialogs, _EXAMPLES)):
         if "user" in (speakers := [turn.speaker for turn in dialog.turns]):
-            prompt = dialog.model_copy(update={"turns": dialog.turns[: speakers.index("user") + 1]})
+            streams = {name: _copied(file, run, number, name) for name, file in dialog.streams.items()}
+            prompt = dialog.model_copy(update={"turns": dialog.turns[: speakers.index("user") + 1], "streams": streams})
             lines.append(prompt.model_dump_json(exclude_defaults=True) + "\n")
     write_text(run.sample_file, "".join(lines))
+
+
+def _copied(file: str, run: RunFolder, number: int, stream: str) -> str:
+    """The copy's name within the run."""
+    copy = run.sample_streams_folder / str(number) / f"{quote(stream, safe='')}.npy"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(copy) as partial:
+        shutil.copyfile(file, partial)
+    return copy.relative_to(run.path).as_posix()
 
 
 def example_prompts(run: Path, assistant: Assistant) -> list[Dialog]:

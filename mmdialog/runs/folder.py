@@ -69,6 +69,7 @@ class RunFolder:
     """Written last, so it marks a finished run."""
     sample_file = _Entry("sample.jsonl")
     training_hashes_file = _Entry("training_hashes.npy")
+    sample_streams_folder = _Entry("sample_streams")
 
     def __init__(self, path: Path, home: Path | None = None) -> None:
         self.path = path
