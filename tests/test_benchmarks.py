@@ -26,6 +26,7 @@ def test_it_runs(name, tmp_path, tiny_shop, umd_run, request):
         "papers": ([tmp_path, avsd_shaped_splits(tmp_path, 2), "--tiny"], "beam search, again"),
         "scale": ([tmp_path, "--fraction", "0.0002"], "training, 30 steps"),
         "search": ([umd_run.folder], "BM25"),
+        "serving": ([umd_run.folder, "--seconds", "0.2", "--clients", "2"], "swap"),
     }[name]
     command = [sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -69,8 +69,11 @@ def chat_command(run: Path, overrides: tuple[str, ...]) -> None:
     multiple=True,
     help="A site whose pages may embed the assistant or call the API. Repeatable.",
 )
+@shared.photos_option
 @shared.plugin_option
-def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int, sites: tuple[str, ...]) -> None:
+def serve_command(
+    run: Path, overrides: tuple[str, ...], host: str, port: int, sites: tuple[str, ...], photo_folders: tuple[Path, ...]
+) -> None:
     """Talk to a run on a local page, or through its JSON API.
 
     POST /reply takes {"turns": [...]} and returns what `predict` prints. The schema is at /openapi.json.
@@ -79,7 +82,7 @@ def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int, s
 
     require_web_extra()
     from mmdialog.assistant.loading import load
-    from mmdialog.web.chat import chat_app
+    from mmdialog.web.chat import chat_app, withheld_files
     from mmdialog.web.following import LatestAssistant
     from mmdialog.web.origins import origins_of
     from mmdialog.web.server import listen, serve, url_of
@@ -87,13 +90,16 @@ def serve_command(run: Path, overrides: tuple[str, ...], host: str, port: int, s
 
     origins = sorted(origins_of(sites))
     run = run.resolve()  # Errors are kept from clients by the absolute paths in them.
+    folders = (run, *photo_folders)
     latest = LatestAssistant(run, partial(load, run, overrides, registry=shared.registry_of_command()))
     with Worker(latest) as worker:
         worker.warm_up(latest.prompts)
-        app = chat_app(worker, latest.prompts, host, origins)
+        app = chat_app(worker, latest.prompts, host, origins, folders)
         with listen(host, port) as listener:
             click.echo(f"Talk to {run.name} at {url_of(listener)}", err=True)
             click.echo("Programs can POST to /reply; the schema is at /openapi.json. Ctrl-C stops.", err=True)
             if origins:
                 click.echo(f"These sites may embed it: {', '.join(origins)}", err=True)
+            for line in withheld_files(latest(), latest.prompts, folders):
+                click.echo(line, err=True)
             serve(app, listener)

@@ -25,12 +25,16 @@ class LatestAssistant:
 
     def __call__(self) -> Assistant:
         with self._lock:
-            if (swap := self._run.latest_swap()) != self._swap:
+            while (swap := self._run.latest_swap()) != self._swap:
                 self._swap = swap
                 try:
-                    assistant = self._load()
-                    self._assistant, self.prompts[:] = assistant, example_prompts(self._run.path, assistant)
-                    logger.info("Now offering the new catalog of %s products.", f"{len(self._assistant.catalog):,}")
+                    self._reopen()
                 except UserError as error:
-                    logger.error("The earlier catalog stays on offer until a restart. %s", error)
+                    if self._run.latest_swap() == swap:  # Or else a newer swap removed this one as it was read.
+                        logger.error("The earlier catalog stays on offer. %s", error)
             return self._assistant
+
+    def _reopen(self) -> None:
+        assistant = self._load()
+        self._assistant, self.prompts[:] = assistant, example_prompts(self._run.path, assistant)
+        logger.info("Now offering the new catalog of %s products.", f"{len(assistant.catalog):,}")

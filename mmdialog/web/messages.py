@@ -1,11 +1,12 @@
 """What the chat API takes and gives, and its limits. The OpenAPI schema is made from these."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, ModelWrapValidatorHandler, NonNegativeInt, model_validator
 
 from mmdialog.assistant.reply import ScoredItem, ShownFilter
-from mmdialog.core.dialog import Dialog, Turn
+from mmdialog.core.dialog import MAX_NEGATIVES, Dialog, Turn
+from mmdialog.core.options import refuse
 
 
 class Limits(BaseModel):
@@ -16,9 +17,17 @@ class Limits(BaseModel):
     text_characters: int = 4000
     photos_per_turn: int = 4
     items_per_turn: int = 100
+    photos: int = 64
+    items: int = 1000
+    pixels: int = 500_000_000
+    """Of all its photos together."""
+    frames: int = 10_000
+    """Of one stream."""
 
 
 LIMITS = Limits()
+
+_DEEPEST, _LONGEST_KEY, _LONGEST_WORDS = 6, 500, 100_000
 
 _Text = Annotated[str, Field(max_length=LIMITS.text_characters)]
 # Ids may be quoted in the server's log, so they hold nothing that a terminal would obey.
@@ -42,7 +51,7 @@ class SentDialog(Dialog):
     model_config = ConfigDict(json_schema_extra={"examples": [{"turns": [{"speaker": "user", "text": "Hello"}]}]})
 
     id: _Id = ""
-    turns: tuple[SentTurn, ...] = Field(max_length=LIMITS.turns)
+    turns: tuple[SentTurn, ...] = Field(max_length=LIMITS.turns, fail_fast=True)
     texts: dict[_Id, _Text] = Field(default={}, max_length=16)
     """Named texts, such as a caption."""
     streams: dict[_Id, _Upload] = Field(default={}, max_length=16)
@@ -51,6 +60,29 @@ class SentDialog(Dialog):
     """A video file in base64."""
     example: NonNegativeInt | None = None
     """The position of one of `about`'s examples. Its streams stand in for those that are not sent."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _within_limits(cls, value: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
+        _check_shape(value)
+        dialog = handler(value)
+        for key, name, most in ("images", "photos", LIMITS.photos), ("items", "items", LIMITS.items):
+            if sum(len(getattr(turn, key)) for turn in dialog.turns) > most:
+                raise refuse(f"a conversation may have at most {most:,} {name}. Start a new one.", "turns")
+        return dialog
+
+
+def _check_shape(value: object, *path: str | int) -> None:
+    """Pydantic copies a wrong value several times, and describes each wrong entry. This refuses what would be dear."""
+    if isinstance(value, str) and len(value) > _LONGEST_WORDS and not value.isascii():
+        raise refuse("this is too long for a text, and is not a file in base64.", *path)
+    if isinstance(value, list | dict):
+        if len(value) > MAX_NEGATIVES or len(path) > _DEEPEST:
+            raise refuse("this has too many entries, or lies too deep, to be part of a dialog.", *path)
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            if len(str(key)) > _LONGEST_KEY:
+                raise refuse(f"a key may have at most {_LONGEST_KEY} characters.", *path, f"{key:.20}...")
+            _check_shape(each, *path, key)
 
 
 class Answer(BaseModel):

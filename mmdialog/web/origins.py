@@ -76,7 +76,11 @@ class Guard:
 
     def _refusal_of(self, headers: Headers) -> Response | None:
         if not self._goes_by(headers.get("host", "")):
-            return refusal(403, "This server does not go by that name. Use its IP address, or name it with --host.")
+            return refusal(
+                403,
+                "This server does not go by that name. Use its IP address, name it with --host, "
+                "or have the proxy send its name as X-Forwarded-Host instead of Host.",
+            )
         if not (_is_from_own_page(headers) or headers["origin"] in self._origins or ANY_SITE in self._origins):
             return refusal(403, "This server answers only its own page, and the sites named with --allow-origin.")
         return None
@@ -93,8 +97,9 @@ class Guard:
 
 
 def _is_from_own_page(headers: Headers) -> bool:
-    """Behind a proxy that rewrites `Host`, only the browser knows. No script can set `Sec-Fetch-Site`."""
-    own = (None, f"http://{headers['host']}", f"https://{headers['host']}")
+    """Behind a proxy that rewrites `Host`, the proxy or the browser says. Another site can set neither header."""
+    addresses = headers["host"], *headers.getlist("x-forwarded-host")
+    own = None, *(f"{scheme}://{address}" for scheme in _DEFAULT_PORTS for address in addresses)
     return headers.get("origin") in own or headers.get("sec-fetch-site") == "same-origin"
 
 

@@ -6,7 +6,7 @@ import ipaddress
 import logging
 import signal
 import socket
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from importlib.resources import files
@@ -21,6 +21,7 @@ from starlette.types import ASGIApp
 
 from mmdialog.core.errors import UserError, first_problem
 from mmdialog.data.photos import open_photo
+from mmdialog.web.connections import Connection
 from mmdialog.web.origins import Guard, origins_of, refusal
 
 logger = logging.getLogger(__name__)
@@ -95,13 +96,18 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
+def server_of(app: FastAPI) -> uvicorn.Server:
+    config = uvicorn.Config(app, http=Connection, ws="none", log_level="warning", timeout_graceful_shutdown=3)
+    return uvicorn.Server(config)
+
+
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Returns after Ctrl-C or SIGTERM."""
     # Once it has stopped, uvicorn raises the signal again, and SIGTERM would end the process there.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)).run([listener])
+            server_of(app).run([listener])
     finally:
         signal.signal(signal.SIGTERM, before)
 
@@ -116,6 +122,10 @@ async def _explain(request: Request, error: RequestValidationError) -> Response:
     return refusal(422, f"{'.'.join(map(str, path[1:]))}: {message}")
 
 
-def _asset(name: str) -> Callable[[], Response]:
+def _asset(name: str) -> Callable[[], Awaitable[Response]]:
     content = (files("mmdialog.web") / "assets" / name).read_bytes()
-    return lambda: Response(content, media_type=_MEDIA_TYPES[PurePath(name).suffix])
+
+    async def asset() -> Response:
+        return Response(content, media_type=_MEDIA_TYPES[PurePath(name).suffix])
+
+    return asset

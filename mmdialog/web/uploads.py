@@ -4,7 +4,7 @@ import base64
 import hashlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from fastapi import HTTPException
 
 from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError
-from mmdialog.web.messages import SentDialog
+from mmdialog.data.streams import read_stream
+from mmdialog.data.uploading import reading_uploads
+from mmdialog.web.messages import LIMITS, SentDialog
+from mmdialog.web.photo_trials import PhotoTrials
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +26,10 @@ class Uploads:
     """Files stay only while their request is answered, as they may say where they were taken. Not thread-safe."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._trials = folder, PhotoTrials()
+
+    def close(self) -> None:
+        self._trials.close()
 
     @contextmanager
     def opened(self, sent: SentDialog) -> Iterator[Dialog]:
@@ -42,12 +48,25 @@ class Uploads:
                 turns.append(Turn(speaker=turn.speaker, text=turn.text, images=tuple(images), items=turn.items))
             streams = {name: saved(each, f"streams.{name}") for name, each in sent.streams.items()}
             clip = sent.clip and saved(sent.clip, "clip")
-            yield Dialog(turns=tuple(turns), texts=sent.texts, streams=streams, clip=clip)
+            self._try_photos(file for turn in turns for file in turn.images)
+            for file in streams.values():
+                if len(read_stream(file)) > LIMITS.frames:
+                    raise UserError(f"{file}: a stream may have at most {LIMITS.frames:,} frames. Send a part of it.")
+            with reading_uploads():
+                yield Dialog(turns=tuple(turns), texts=sent.texts, streams=streams, clip=clip)
         except UserError as error:
             raise _without_paths(str(error), places) from None
         finally:
             for file in places:
                 Path(file).unlink(missing_ok=True)
+
+    def _try_photos(self, files: Iterable[str]) -> None:
+        pixels = 0
+        for file in files:
+            if (pixels := pixels + self._trials.pixels_in(file)) > LIMITS.pixels:
+                raise UserError(
+                    f"{file}: a dialog's photos may have at most {LIMITS.pixels:,} pixels in all. Scale them down."
+                )
 
     def _save(self, encoded: str, place: str) -> Path:
         try:

@@ -1,8 +1,6 @@
 """The one thread that uses the assistant."""
 
 import asyncio
-import base64
-import io
 import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +12,9 @@ from typing import Self, TypeVar
 from PIL import Image
 
 from mmdialog.assistant.assistant import Assistant
-from mmdialog.core.dialog import Dialog
+from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError
-from mmdialog.web.messages import SentDialog, SentTurn
+from mmdialog.web.messages import SentDialog
 from mmdialog.web.uploads import Uploads
 
 Result = TypeVar("Result")
@@ -41,12 +39,26 @@ class Worker:
 
     def __exit__(self, *error: object) -> None:
         self._thread.shutdown(cancel_futures=True)
+        self._uploads.close()
         self._folder.cleanup()
 
-    async def run(self, job: Callable[[Dialog], Result], sent: SentDialog) -> Result:
+    def consult(self, job: Callable[[Assistant], Result]) -> Result:
+        """In the caller's thread. A job that a swap overtakes is done again: its products and photos may be gone."""
+        while True:
+            assistant = self.assistant
+            try:
+                result = job(assistant)
+            except Exception:
+                if self.assistant is assistant:
+                    raise
+            else:
+                if self.assistant is assistant:
+                    return result
+
+    async def run(self, job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
         def work() -> Result:
             with self._uploads.opened(sent) as dialog:
-                return job(dialog)
+                return self.consult(lambda assistant: job(assistant, dialog))
 
         return await asyncio.wrap_future(self._thread.submit(work))
 
@@ -59,10 +71,8 @@ class Worker:
             logging.disable(logging.NOTSET)
 
     def _rehearse(self, prompts: Sequence[Dialog]) -> None:
-        photo = io.BytesIO()
-        Image.new("RGB", (64, 64), "grey").save(photo, "JPEG")
-        greeting = SentTurn(speaker="user", text="hello", images=(base64.b64encode(photo.getvalue()).decode(),))
-        with self._uploads.opened(SentDialog(turns=(greeting,))) as with_photo:
-            for dialog in (*prompts, with_photo):
-                with suppress(UserError):  # A sample's files may have changed since training.
-                    self.assistant.reply_to([dialog])
+        Image.new("RGB", (64, 64), "grey").save(photo := Path(self._folder.name) / "rehearsal.jpg")
+        for dialog in (*prompts, Dialog(turns=(Turn(speaker="user", text="hello", images=(str(photo),)),))):
+            with suppress(UserError):  # A sample's files may have changed since training.
+                self.assistant.reply_to([dialog])
+        photo.unlink()

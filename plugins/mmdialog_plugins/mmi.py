@@ -11,6 +11,8 @@ from mmdialog import Curve, Example, Hypothesis, LogProbs, NBestLists, Registry,
 from mmdialog.data import question_of
 
 _REVERSE = "reverse"
+_LONGEST_QUESTION = 4000
+"""Characters. Each word is scored for each answer, and many turns in a row make one question."""
 Lists = Sequence[Sequence[Hypothesis]]
 
 
@@ -86,9 +88,8 @@ def reverse(example: Example) -> Example:
         images=tuple(file for turn in asked for file in turn.images),
         items=tuple(item for turn in asked for item in turn.items),
     )
-    return replace(
-        example, turns=(*example.turns[:start], answer), target=Turn(speaker="system", text=question_of(example))
-    )
+    question = Turn(speaker="system", text=question_of(example)[-_LONGEST_QUESTION:])
+    return replace(example, turns=(*example.turns[:start], answer), target=question)
 
 
 def _mixed(hypotheses: Sequence[Hypothesis], backward: Sequence[float], weight: float) -> list[float]:

@@ -9,6 +9,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -74,14 +75,20 @@ def latency(label, reply, count=100):
 
 
 @contextmanager
-def serving(run):
+def server_for(run):
     with subprocess.Popen([*COMMAND, "serve", run, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-                yield lambda dialog: client.post("/reply", json=dialog).raise_for_status().json()["items"]
+            threading.Thread(target=server.stderr.read, daemon=True).start()  # A full pipe would stop the server.
+            yield url
         finally:
             server.terminate()
+
+
+@contextmanager
+def serving(run):
+    with server_for(run) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+        yield lambda dialog: client.post("/reply", json=dialog).raise_for_status().json()["items"]
 
 
 def time_replies(run, products):

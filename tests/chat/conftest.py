@@ -4,10 +4,11 @@ import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 
+import httpx
 import pytest
 import torch
-import uvicorn
 from click.testing import CliRunner
 from PIL import Image
 
@@ -16,7 +17,8 @@ from mmdialog.assistant.example_prompts import example_prompts
 from mmdialog.cli import main
 from mmdialog.data.catalog import Catalog
 from mmdialog.web.chat import chat_app
-from mmdialog.web.server import listen, url_of
+from mmdialog.web.following import LatestAssistant
+from mmdialog.web.server import listen, server_of, url_of
 from mmdialog.web.worker import Worker
 from tests.assistant.conftest import KEYWORDS_ONLY, shop_of  # noqa: F401
 from tests.chat.browsing import DESKTOP, shop_site
@@ -38,7 +40,8 @@ def restock(shop, umd_run):
     """Changes the fields of each of the shop's products."""
 
     def apply(change):
-        products = Catalog(umd_run.folder / "catalog").products()
+        first = umd_run.folder / "catalog"
+        products = (replace(each, photo=each.photo.removeprefix(f"{first}/")) for each in Catalog(first).products())
         Catalog.write(shop / "catalog", [replace(each, **change(each)) for each in products])
 
     return apply
@@ -74,6 +77,19 @@ def clip_run(features, tmp_path_factory):  # noqa: F811
 
 
 @pytest.fixture
+def connect(served):
+    with ExitStack() as stack:
+        yield lambda run, **options: stack.enter_context(
+            httpx.Client(base_url=served(run, **options), trust_env=False, timeout=60)
+        )
+
+
+@pytest.fixture
+def client(connect, shop):
+    return connect(shop)
+
+
+@pytest.fixture
 def command(monkeypatch):
     """Runs a command of the CLI, with these lines on its standard input."""
     monkeypatch.setattr(logging.getLogger("mmdialog"), "handlers", [])
@@ -91,9 +107,9 @@ def serving():
 
     @contextmanager
     def serve(run, port=0, **options):
-        with Worker(mmdialog.load(run)) as worker, listen("127.0.0.1", port) as listener:
-            app = chat_app(worker, example_prompts(run, worker.assistant), "127.0.0.1", **options)
-            server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
+        latest = LatestAssistant(run, partial(mmdialog.load, run))
+        with Worker(latest) as worker, listen("127.0.0.1", port) as listener:
+            server = server_of(chat_app(worker, latest.prompts, "127.0.0.1", **{"folders": [run]} | options))
             thread = threading.Thread(target=server.run, args=([listener],))
             url = url_of(listener)
             thread.start()

@@ -1,4 +1,3 @@
-import base64
 import io
 import json
 import re
@@ -9,7 +8,6 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -20,27 +18,7 @@ from PIL import Image
 import mmdialog
 from mmdialog.web import admission, uploads
 from mmdialog.web.messages import LIMITS, SentDialog
-
-JSON = {"Content-Type": "application/json"}
-
-
-def encoded(file):
-    return base64.b64encode(file if isinstance(file, bytes) else Path(file).read_bytes()).decode()
-
-
-def saying(text="", **more):
-    return {"turns": [{"speaker": "user", "text": text, **more}]}
-
-
-@pytest.fixture
-def connect(served):
-    with ExitStack() as stack:
-        yield lambda run: stack.enter_context(httpx.Client(base_url=served(run), trust_env=False, timeout=60))
-
-
-@pytest.fixture
-def client(connect, shop):
-    return connect(shop)
+from tests.chat.requests import JSON, encoded, saying
 
 
 def test_python_predict_chat_and_http_give_the_same_replies(shop, client, command, photo, tmp_path):
@@ -63,24 +41,6 @@ def test_python_predict_chat_and_http_give_the_same_replies(shop, client, comman
         printed += [f"  {row}. {item.title}  [{item.id}]" for row, item in enumerate(reply.items[:2], 1)]
     lines = [" ".join([text, *photos]) for text, photos in messages]
     assert command("chat", shop, "decode.items=2", lines=lines).stdout.splitlines() == printed
-
-
-def test_sixteen_clients_each_get_the_reply_that_they_get_alone(client):
-    def dialog(number):
-        photo = io.BytesIO()
-        Image.new("RGB", (20, 20), (16 * number, 90, 255 - 16 * number)).save(photo, "PNG")
-        return {"id": str(number), **saying("a red coat " * (number % 4), images=[encoded(photo.getvalue())])}
-
-    def together(dialog):
-        start.wait()
-        return [client.post("/reply", json=dialog).raise_for_status().json() for _ in range(3)]
-
-    dialogs, start = list(map(dialog, range(16))), threading.Barrier(16)
-    with ThreadPoolExecutor(16) as pool:
-        answers = list(pool.map(together, dialogs))
-    alone = [client.post("/reply", json=each).json() for each in dialogs]
-    assert answers == [[each] * 3 for each in alone]
-    assert len({each["items"][0]["score"] for each in alone}) == 16
 
 
 @pytest.mark.parametrize("limit", ["MOST_REQUESTS", "MOST_BYTES"])
@@ -116,6 +76,7 @@ def test_mistakes_are_explained_without_a_path(client, photo, tmp_path):
         (saying("hi") | {"streams": {"audio": str(photo)}}, "streams.audio: send the file's bytes"),
         (saying(images=[encoded(photo), encoded(b"words")]), "turns.0.images.1: this photo cannot be read"),
         (saying("hi") | {"clip": encoded(b"words")}, "not trained on video"),
+        (saying("hi") | {"example": 9}, "no such example"),
     ]
     for dialog, message in mistakes:
         for address in ("/reply", "/why"):
@@ -209,8 +170,8 @@ def test_a_clip_is_answered_as_in_python(connect, clip_run):
 
 
 def test_an_upload_stays_only_while_its_request_is_answered(tmp_path):
-    with uploads.Uploads(tmp_path).opened(SentDialog(**saying(images=[encoded(b"aaaa")] * 2))) as dialog:
-        assert [Path(file).read_bytes() for file in dialog.turns[0].images] == [b"aaaa"] * 2
+    with uploads.Uploads(tmp_path).opened(SentDialog(**saying("hi"), clip=encoded(b"aaaa"))) as dialog:
+        assert Path(dialog.clip).read_bytes() == b"aaaa"
     assert list(tmp_path.iterdir()) == []
 
 

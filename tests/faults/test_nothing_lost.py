@@ -131,7 +131,7 @@ def test_an_open_assistant_survives_a_swap_and_a_server_follows_it(run, swap):
     latest, shown = LatestAssistant(run, partial(mmdialog.load, run)), user("this", items=["boot-red"])
     earlier = latest()
     with Worker(latest) as worker:
-        client = TestClient(chat_app(worker, latest.prompts, "testserver"))
+        client = TestClient(chat_app(worker, latest.prompts, "testserver", folders=[run]))
         swap(run, "boot")
         assert client.post("/reply", json={"turns": [shown.model_dump()]}).status_code == 200
         assert [client.get(f"/photo?id={each}").status_code for each in ("boot-red", "coat-blue")] == [404, 200]

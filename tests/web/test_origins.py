@@ -89,6 +89,7 @@ def test_scripts_and_photos_can_be_embedded_only_once_a_site_is_allowed():
 def test_a_proxy_may_rewrite_the_host_or_pass_on_an_allowed_one():
     client, own_page = client_allowing(SHOP), {"Origin": "https://chat.example", "Sec-Fetch-Site": "same-origin"}
     assert post(client, **own_page).status_code == post(client, Host="shop.example", Origin=SHOP).status_code == 200
+    assert post(client, Origin="http://chat.example:81", **{"X-Forwarded-Host": "chat.example:81"}).status_code == 200
     assert post(client, Host="chat.example", **own_page).status_code == 403
     assert client.get("/openapi.json").json()["servers"] == [{"url": "."}]
     assert client.post("/reply/").status_code == 404

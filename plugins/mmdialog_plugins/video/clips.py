@@ -16,9 +16,12 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from mmdialog import UserError
+from mmdialog.data import is_reading_uploads
 
 MAX_MINUTES = 30
 MAX_PIXELS = 36_000_000
+MAX_UPLOAD_PIXELS = 9_500_000
+"""4K. A decoder may keep 16 frames, and one more for each of its threads."""
 MAX_FRAMES = 500_000
 # None of these containers names other files, as playlists do, and no protocol is left to open one with.
 _SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg", "protocol_whitelist": "none"}
@@ -92,6 +95,7 @@ def open_clip(file: Path) -> Iterator["Clip"]:
 class Clip:
     def __init__(self, file: Path, content: BinaryIO) -> None:
         self.file, self.content = file, content
+        self._most_pixels = MAX_UPLOAD_PIXELS if is_reading_uploads() else MAX_PIXELS
         with self._container() as container:
             self.seconds, self.frame_seconds = self._survey(container)
 
@@ -99,8 +103,9 @@ class Clip:
         with self._container() as container:
             stream = self._video(container)
             stream.thread_type = "AUTO"
+            stream.codec_context.thread_count = 2 if is_reading_uploads() else 0
             # The header's size was checked, but any later frame may state another.
-            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+            stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
             frames = container.decode(stream)
             if (shown := next(frames, None)) is None:
                 raise UserError(f"{self.file}: none of its frames can be decoded. Copy it again, or save it as MP4.")
@@ -134,8 +139,10 @@ class Clip:
     def _video(self, container: InputContainer) -> av.VideoStream:
         if (stream := _main(container.streams.video)) is None:
             raise UserError(f"{self.file}: it holds no video that can be decoded. Save it as MP4 with H.264.")
-        if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
-            raise UserError(f"{self.file}: a clip's frames may have at most {MAX_PIXELS:,} pixels. Scale it down.")
+        if stream.codec_context.width * stream.codec_context.height > self._most_pixels:
+            raise UserError(
+                f"{self.file}: a clip's frames may have at most {self._most_pixels:,} pixels. Scale it down."
+            )
         return stream
 
     def _survey(self, container: InputContainer) -> tuple[float, float]:
