@@ -1,7 +1,7 @@
 """What an assistant answers."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from mmdialog.assistant.selecting import Found
@@ -72,4 +72,4 @@ def _variant(product: Item, shown: Sequence[Item]) -> str:
 
 
 def _stated(record: ScoredItem | ShownFilter) -> dict[str, Any]:
-    return {key: value for key, value in asdict(record).items() if value != ""}
+    return {key: value for key, value in vars(record).items() if value != ""}
