@@ -13,7 +13,6 @@ from importlib.resources import files
 from pathlib import PurePath
 from typing import cast
 
-import uvicorn
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
@@ -21,7 +20,7 @@ from starlette.types import ASGIApp
 
 from mmdialog.core.errors import UserError, first_problem
 from mmdialog.data.photos import open_photo
-from mmdialog.web.connections import Connection
+from mmdialog.web.connections import Server
 from mmdialog.web.origins import Guard, origins_of, refusal
 
 logger = logging.getLogger(__name__)
@@ -96,18 +95,13 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def server_of(app: FastAPI) -> uvicorn.Server:
-    config = uvicorn.Config(app, http=Connection, ws="none", log_level="warning", timeout_graceful_shutdown=3)
-    return uvicorn.Server(config)
-
-
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Returns after Ctrl-C or SIGTERM."""
     # Once it has stopped, uvicorn raises the signal again, and SIGTERM would end the process there.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
-            server_of(app).run([listener])
+            Server(app).run([listener])
     finally:
         signal.signal(signal.SIGTERM, before)
 

@@ -17,8 +17,9 @@ from mmdialog.assistant.example_prompts import example_prompts
 from mmdialog.cli import main
 from mmdialog.data.catalog import Catalog
 from mmdialog.web.chat import chat_app
+from mmdialog.web.connections import Server
 from mmdialog.web.following import LatestAssistant
-from mmdialog.web.server import listen, server_of, url_of
+from mmdialog.web.server import listen, url_of
 from mmdialog.web.worker import Worker
 from tests.assistant.conftest import KEYWORDS_ONLY, shop_of  # noqa: F401
 from tests.chat.browsing import DESKTOP, shop_site
@@ -109,7 +110,7 @@ def serving():
     def serve(run, port=0, **options):
         latest = LatestAssistant(run, partial(mmdialog.load, run))
         with Worker(latest) as worker, listen("127.0.0.1", port) as listener:
-            server = server_of(chat_app(worker, latest.prompts, "127.0.0.1", **{"folders": [run]} | options))
+            server = Server(chat_app(worker, latest.prompts, "127.0.0.1", **{"folders": [run]} | options))
             thread = threading.Thread(target=server.run, args=([listener],))
             url = url_of(listener)
             thread.start()

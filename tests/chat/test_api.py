@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -176,25 +177,29 @@ def test_an_upload_stays_only_while_its_request_is_answered(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_command_serves_on_loopback_and_leaves_no_uploads(umd_run, photo, tmp_path, monkeypatch):
+def test_the_command_outlasts_more_connections_than_it_has_files_and_leaves_no_uploads(
+    shop, restock, photo, tmp_path, monkeypatch
+):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    Image.new("RGB", (8, 8)).save(unnamed := tmp_path / "unnamed.png")
+    restock(lambda product: {"photo": str(photo if product.id == "coat-red" else unnamed)})
     command = [
-        sys.executable,
-        "-m",
-        "mmdialog",
-        "serve",
-        umd_run.folder,
-        "--port",
-        "0",
-        "decode.max_length=1",
-        "assistant.writer.type=decoder",
+        *("sh", "-c", 'ulimit -n 128; exec "$@"', "sh", sys.executable, "-m", "mmdialog", "serve", shop, "--port", "0"),
+        *("--allow-origin", "https://Shop.example/", "--photos", Path(photo).parent),
+        *("decode.max_length=1", "assistant.writer.type=decoder"),
     ]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
-            answer = httpx.post(f"{url}reply", json=saying(images=[encoded(photo)]), trust_env=False, timeout=60)
-            assert len(answer.json()["text"].split()) <= 1
-            assert any(tmp_path.glob("mmdialog-uploads-*"))
-        finally:
-            server.send_signal(signal.SIGTERM)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, ExitStack() as stack:
+        stack.callback(server.send_signal, signal.SIGTERM)
+        greeting = "".join(server.stderr.readline() for _ in range(4))
+        assert greeting.endswith(f"--photos {tmp_path}\n")
+        url = httpx.URL(re.search(r"http://127\.0\.0\.1:\d+/", greeting)[0])
+        client = stack.enter_context(httpx.Client(base_url=url, trust_env=False, timeout=60))
+        for _ in range(300):
+            stack.enter_context(socket.create_connection((url.host, url.port), 60))
+        answer = client.post("reply", json=saying(images=[encoded(photo)]), headers={"Origin": "https://shop.example"})
+        assert len(answer.json()["text"].split()) <= 1
+        assert [client.get(f"photo?id={each}").status_code for each in ("coat-red", "coat-blue")] == [200, 404]
+        assert any(tmp_path.glob("mmdialog-uploads-*"))
+        stack.close()
+        assert "Too many open files" not in server.stderr.read()
     assert (server.returncode, list(tmp_path.glob("mmdialog-uploads-*"))) == (0, [])
