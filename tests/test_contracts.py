@@ -4,6 +4,7 @@ from typing import Literal
 
 import pytest
 import torch
+import transformers
 from torch import nn
 
 import mmdialog
@@ -18,7 +19,7 @@ from tests.benchmarks.workloads import avsd_shaped_splits
 from tests.dialog_samples import write_sample
 from tests.plugins.test_evaluate_metric import SCRIPT, offline  # noqa: F401
 from tests.tiny import user
-from tests.tiny_encoders import write_photo_model, write_text_model
+from tests.tiny_encoders import SIZES, write_photo_model, write_text_model
 from tests.tiny_lm import write_model
 from tests.video.clips import write_clip
 
@@ -295,3 +296,34 @@ class Flat(mmdialog.Extractor):
 def test_a_faulty_step_format_or_extractor_is_caught(component, contract):
     with pytest.raises(AssertionError, match=f"^{contract}:"):
         check_component(component, sample=__file__ if component in (Greedy, Flat) else None)
+
+
+class Fetching(mmdialog.Encoder):
+    """As a plugin's author would write it. Nothing reads BERT's pooler."""
+
+    class Options(mmdialog.Encoder.Options):
+        type: Literal["fetching"] = "fetching"
+        folder: str
+        detached: bool = False
+
+    reads, width = "text", 32
+
+    def __init__(self, options, setup, query_width):
+        super().__init__(options, setup, query_width)
+        self.detached, self.scale = options.detached, nn.Linear(32, 32)
+        untrained = transformers.BertModel(transformers.BertConfig(vocab_size=12, **SIZES))
+        self.bert = transformers.BertModel.from_pretrained(options.folder) if setup.pretrained else untrained
+
+    def collate(self, values):
+        return torch.tensor([[len(text) % 12] for text in values])
+
+    def encode(self, table):
+        states = self.bert(table).last_hidden_state[:, 0]
+        return Encoded(self.scale(states.detach() if self.detached else states))
+
+
+def test_a_plugin_that_fetches_weights_is_checked_with_them_or_without(tmp_path):
+    check_component(Fetching, folder=str(write_text_model(tmp_path)))
+    check_component(Fetching, folder="never read", pretrained=False)
+    with pytest.raises(AssertionError, match=r"gradients: bert\..* gets no gradient"):
+        check_component(Fetching, folder="never read", pretrained=False, detached=True)

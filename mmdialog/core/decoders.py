@@ -12,7 +12,7 @@ from torch import Tensor
 from mmdialog.core.dialog import Example
 from mmdialog.core.encoded import Loss, Memory
 from mmdialog.core.layers import Preparable
-from mmdialog.core.options import Block, Component, Options
+from mmdialog.core.options import Block, Component, Options, PartOptions
 from mmdialog.core.sections import SectionOptions
 from mmdialog.core.setup import Setup
 
@@ -44,7 +44,7 @@ class Hypothesis(NamedTuple):
 class Decoder(Component, Preparable, ABC):
     """Reads the memory to make one part of a reply. Subclass `TextDecoder` or `ItemDecoder`."""
 
-    class Options(Block):
+    class Options(PartOptions):
         kind = "decoder"
         inputs: tuple[str, ...] = Field(default=("context",), min_length=1)
         """What it reads: `context`, `grounding`, or grounding encoders by name."""

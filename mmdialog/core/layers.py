@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from mmdialog.core.encoded import Encoded
-from mmdialog.core.options import Block, Component
+from mmdialog.core.options import Component, PartOptions
 from mmdialog.core.setup import Corpus, Setup
 
 
@@ -26,7 +26,7 @@ class Encoder(Component, Preparable, ABC):
     Missing values never arrive here: the section puts a learned vector in their place.
     """
 
-    class Options(Block):
+    class Options(PartOptions):
         kind = "encoder"
         source: str | None = None
         """In `grounding`: `question`, or one of the dialog's texts or streams. Default: the encoder's name."""
@@ -69,7 +69,7 @@ class Encoder(Component, Preparable, ABC):
 class Fusion(Component, Preparable, ABC):
     """Joins several vectors into one of `options.width`."""
 
-    class Options(Block):
+    class Options(PartOptions):
         kind = "fusion"
         width: PositiveInt = 256
         """The output width. It stays when an override changes `type`."""
@@ -92,7 +92,7 @@ class Fusion(Component, Preparable, ABC):
 class Context(Component, Preparable, ABC):
     """Sums up the utterances of a history in a vector of `options.width`."""
 
-    class Options(Block):
+    class Options(PartOptions):
         kind = "context"
         width: PositiveInt = 256
         """The output width. It stays when an override changes `type`."""

@@ -12,6 +12,8 @@ from pydantic import (
     ConfigDict,
     Field,
     ModelWrapValidatorHandler,
+    NonNegativeInt,
+    PositiveFloat,
     ValidationInfo,
     model_validator,
 )
@@ -112,6 +114,15 @@ class Block(Options):
         if getattr(component, "takes_query", None) != "never":
             return value
         return {key: each for key, each in value.items() if not (key == "query" and isinstance(key, Inherited))}
+
+
+class PartOptions(Block):
+    """The options of a component that is a part of the model: an encoder, a fusion, a context or a decoder."""
+
+    learning_rate: PositiveFloat | None = None
+    """For this part's weights, in place of `train.learning_rate`. It follows the same schedule."""
+    frozen_epochs: NonNegativeInt = 0
+    """This part starts to learn only after so many epochs."""
 
 
 class Component:

@@ -14,7 +14,7 @@ from pydantic import (
 
 from mmdialog.core.decoders import DecodeOptions, Decoder, ItemDecoder, Precision, Reranker
 from mmdialog.core.layers import Context
-from mmdialog.core.options import Block, Options, refuse
+from mmdialog.core.options import Block, Options, RecipePath, refuse
 from mmdialog.core.reader import Reader
 from mmdialog.core.scoring import Metric
 from mmdialog.core.sections import SectionOptions, check_names
@@ -89,18 +89,24 @@ class Phase(Options):
 
     name: str
     overrides: dict[str, Any]
-    """Such as `{train.epochs: 1}`. They may change `train`, and decoder options that add no weights."""
+    """Such as `{train.epochs: 1}`. They may change `train`, learning rates, and weightless decoder options."""
 
     @model_validator(mode="after")
     def _keeps_the_model(self) -> Self:
         for key in self.overrides:
-            if not key.startswith(("train.", "model.decoders.")) or key.startswith("train.phases"):
-                raise refuse("a phase may override train.KEY and model.decoders.KEY only.", "overrides", key)
+            is_open = key.startswith(("train.", "model.decoders.")) or key.endswith(".learning_rate")
+            if not is_open or key.startswith(("train.phases", "train.init_from")):
+                raise refuse("a phase may override train.KEY, model.decoders.KEY and learning rates.", "overrides", key)
+            if key == "train.epochs" and self.overrides[key] == 0:
+                raise refuse("a phase trains for at least one epoch. Remove it instead.", "overrides", key)
         return self
 
 
 class TrainOptions(Options):
-    epochs: PositiveInt = 10
+    epochs: NonNegativeInt = 10
+    """With 0, the model is scored as it starts."""
+    init_from: RecipePath | None = None
+    """A run to start from. Its weights are taken wherever they fit, and the rest start afresh."""
     max_steps: PositiveInt | None = None
     """Stop after this many optimiser steps, even within an epoch."""
     batch_size: PositiveInt = 64

@@ -1,16 +1,17 @@
 """What a model's components are handed while they are built and prepared."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 from pydantic import PositiveInt
+from torch import nn
 
 from mmdialog.core.dialog import Dialog, Example, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
-from mmdialog.core.options import Block, Options, RecipePath
+from mmdialog.core.options import Options, PartOptions, RecipePath
 from mmdialog.core.registry import Registry
 
 Value = TypeVar("Value")
@@ -55,6 +56,17 @@ class Corpus(Protocol):
 
 
 @dataclass(frozen=True)
+class Part:
+    """A component that was built for a model."""
+
+    options: PartOptions
+    modules: dict[str, nn.Module]
+    """The component under "", and any that the skeleton keeps for it, such as its output's statistics."""
+    assets: set[str]
+    """The names of those that its weights depend on."""
+
+
+@dataclass(frozen=True)
 class Setup:
     """A component's access to the registry, to assets and to modules that it shares with others."""
 
@@ -66,11 +78,16 @@ class Setup:
     modules: dict[str, Any] = field(default_factory=dict)
     place: str = "model"
     """The component's key in the recipe, which makes a good name for an asset of its own."""
+    parts: dict[str, Part] = field(default_factory=dict)
+    """What has been built, by place. A part comes before the one that holds it."""
+    restored: Container[str] = ()
+    """The places whose weights will come from `train.init_from`."""
+    _assets_used: set[str] = field(default_factory=set)
 
     @property
     def pretrained(self) -> bool:
         """Whether to fetch pretrained weights. A saved run brings its own."""
-        return self.corpus is not None
+        return self.corpus is not None and self.place not in self.restored
 
     def at(self, key: str) -> Self:
         return replace(self, place=f"{self.place}.{key}")
@@ -80,6 +97,11 @@ class Setup:
 
         Given JSON-like `settings` that hold all else that it depends on, it is also cached for other runs.
         """
+        self._assets_used.add(name)
+        return self.fitted(name, fit, settings)
+
+    def fitted(self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
+        """An asset that no weight depends on, so that a run which starts from another fits it anew."""
         if name not in self.assets:
             if self.corpus is None:
                 raise UserError(f"The run has no asset '{name}'. Its folder is incomplete: train it again.")
@@ -94,6 +116,9 @@ class Setup:
         module: Value = self.modules[name]
         return module
 
-    def build(self, key: str, options: Block, *widths: Any) -> Any:
+    def build(self, key: str, options: PartOptions, *widths: Any) -> Any:
         """Construct the model component that stands at `key` below this place."""
-        return self.registry.build(options, self.at(key), *widths)
+        below = replace(self.at(key), _assets_used=set())
+        component = self.registry.build(options, below, *widths)
+        self.parts[below.place] = Part(options, {"": component}, below._assets_used)
+        return component

@@ -22,7 +22,7 @@ from mmdialog.data.dialog_files import DialogFiles, Row, read_dialogs
 from mmdialog.data.examples import batched
 from mmdialog.data.history import last_user_turns, question_of
 from mmdialog.data.json_lines import json_records
-from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo
+from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo, photo_pixels
 from mmdialog.data.phrases import REMOVAL, broadest, field_name, filter_labels, listed, money, price_range, shown_value
 from mmdialog.data.records import key_hash, save_array
 from mmdialog.data.splitting import Shares, assign_splits
@@ -64,6 +64,7 @@ __all__ = [
     "normalise_label",
     "open_photo",
     "parse_overrides",
+    "photo_pixels",
     "photos_by_stem",
     "plain_characters",
     "price_range",

@@ -64,7 +64,7 @@ class Examples(Sequence[Example]):
         for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)):
             if skip < self._reply_counts[row]:
                 for example in self._of_dialog(row)[skip:]:
-                    yield _with_shuffled_negatives(example, f"{seed} {epoch} {row} {len(example.turns)}")
+                    yield _with_shuffled_candidates(example, f"{seed} {epoch} {row} {len(example.turns)}")
             skip = max(0, skip - self._reply_counts[row])
 
     @cached_property
@@ -81,10 +81,14 @@ class Examples(Sequence[Example]):
         return list(examples_of(Dialog.model_validate_json(self._dialogs[row]), self._catalog))
 
 
-def _with_shuffled_negatives(example: Example, key: str) -> Example:
-    """A ranker trains on the first few negatives, which are then a fresh sample in each epoch."""
-    if not example.target or len(example.target.negatives) < 2:
+def _with_shuffled_candidates(example: Example, key: str) -> Example:
+    """A ranker trains on the first few of each kind, which are then a fresh sample in each epoch."""
+    if not (target := example.target) or not (target.negatives or target.negative_texts or target.relevance):
         return example
-    negatives = list(dict.fromkeys(example.target.negatives))
-    Random(key).shuffle(negatives)
-    return replace(example, target=example.target.model_copy(update={"negatives": tuple(negatives)}))
+    random, negatives, texts = Random(key), list(dict.fromkeys(target.negatives)), list(target.negative_texts)
+    random.shuffle(negatives)
+    random.shuffle(texts)
+    # A product comes first in proportion to its grade.
+    graded = sorted(target.relevance.items(), key=lambda pair: random.expovariate(1) / (pair[1] or 1))
+    shuffled = {"negatives": tuple(negatives), "negative_texts": tuple(texts), "relevance": dict(graded)}
+    return replace(example, target=target.model_copy(update=shuffled))

@@ -2,12 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from mmdialog.core.dialog import Example, Item
+
+
+def with_graded_items(example: Example) -> Example:
+    """A turn that only grades products is learned as if it showed the right ones, and those graded 0 are negatives."""
+    if not (target := example.target) or target.items or not target.grades():
+        return example
+    wrong = (*target.negatives, *(key for key, grade in target.relevance.items() if not grade))
+    return replace(example, target=target.model_copy(update={"items": tuple(target.grades()), "negatives": wrong}))
 
 
 def training_candidates(

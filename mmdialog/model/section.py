@@ -119,6 +119,7 @@ class Section(nn.Module, Generic[Row]):
             if encoder.reads not in self.accepts:
                 raise UserError(f"{self.place}.encoders.{name}: this section has no {encoder.reads} for it to read.")
             slots.append(Slot(encoder, source, block.query))
+            setup.parts[f"{self.place}.encoders.{name}"].modules["slot"] = slots[-1]
             self.widths[name] = encoder.width
         self.slots = slots
         self.encoders = nn.ModuleList(slots)
@@ -133,6 +134,8 @@ class Section(nn.Module, Generic[Row]):
         self.width = self.widths[self.name] = self.fusion.width if self.fusion else sum(widths)
         outputs = [*self.names, self.name] if self.fusion else self.names
         self.standardise = nn.ModuleList(StandardiseOutput(self.widths[name], standardise) for name in outputs)
+        for key, layer in zip([*(f"encoders.{name}" for name in self.names), "fusion"], self.standardise, strict=False):
+            setup.parts[f"{self.place}.{key}"].modules["standardise"] = layer
 
     def value(self, row: Row, slot: Slot) -> Hashable:
         raise NotImplementedError

@@ -16,7 +16,7 @@ from mmdialog.core.recipe import ModelOptions
 from mmdialog.core.registry import Registry
 from mmdialog.core.setup import Corpus, Setup
 from mmdialog.data.history import history_of
-from mmdialog.model.candidates import right_elsewhere, training_candidates
+from mmdialog.model.candidates import right_elsewhere, training_candidates, with_graded_items
 from mmdialog.model.section import Distinct, GroundingSection, Lookup, Source, UtteranceSection
 from mmdialog.nn.padding import Padded, pad_ids
 from mmdialog.nn.standardise import StandardiseOutput
@@ -58,13 +58,22 @@ class DialogModel(nn.Module):
     """A plain module: `model(model.collate(examples))` returns the losses."""
 
     def __init__(
-        self, options: ModelOptions, registry: Registry, corpus: Corpus | None, assets: dict[str, Any] | None = None
+        self,
+        options: ModelOptions,
+        registry: Registry,
+        corpus: Corpus | None,
+        assets: dict[str, Any] | None = None,
+        restored: frozenset[str] = frozenset(),
     ) -> None:
-        """With a `corpus`, fetch pretrained weights and fit the assets that are not given. A saved run has none."""
+        """With a `corpus`, fetch pretrained weights and fit the assets that are not given. A saved run has none.
+
+        The parts at the `restored` places fetch nothing, as the caller has weights for them.
+        """
         super().__init__()
         self.options, self.registry = options, registry
         self.assets = dict(assets or {})
-        setup = Setup(registry, options.words, corpus, self.assets)
+        setup = Setup(registry, options.words, corpus, self.assets, restored=restored)
+        self.parts = setup.parts
         standardise = options.standardise
         self.utterance = None
         if options.utterance:
@@ -74,6 +83,7 @@ class DialogModel(nn.Module):
         if options.context and self.utterance:
             self.context = setup.build("context", options.context, self.utterance.width)
             self.standardise_context = StandardiseOutput(self.context.width, standardise)
+            self.parts["model.context"].modules["standardise"] = self.standardise_context
             widths["context"] = self.context.width
         self.grounding = None
         if options.grounding:
@@ -196,6 +206,7 @@ class DialogModel(nn.Module):
         if not isinstance(ranker, ItemDecoder.Options):
             return None
         utterances = Distinct() if self.own_item_section else shared
+        examples, whole = (list(map(with_graded_items, each)) for each in (examples, whole))
         candidates = training_candidates(examples, ranker.negatives, whole)
         rows = pad_ids([utterances.number(map(_as_candidate, products)) for products in candidates.values()])
         return Rankings(

@@ -4,14 +4,15 @@ from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions, create_timm_model
 from mmdialog.nn.beam import State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
-from mmdialog.nn.hub import hub_is_reachable, hub_revision, model_folder, quiet_transformers
+from mmdialog.nn.hub import ModelName, hub_is_reachable, hub_revision, model_folder, quiet_transformers
 from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
-from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
-from mmdialog.nn.precision import DTYPES, inference
+from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked
+from mmdialog.nn.precision import DTYPES, evaluating, inference
+from mmdialog.nn.pretrained import PretrainedFiles, config_of, without_weights
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
-from mmdialog.nn.tensors import load_tensors, save_tensors
+from mmdialog.nn.tensors import load_tensors, save_tensors, weights_digest, weights_stamp
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
 
 __all__ = [
@@ -28,7 +29,9 @@ __all__ = [
     "CosineDecoder",
     "Frames",
     "Linear",
+    "ModelName",
     "Padded",
+    "PretrainedFiles",
     "Recurrent",
     "Standardise",
     "State",
@@ -39,8 +42,10 @@ __all__ = [
     "as_table",
     "attend",
     "beam_search",
+    "config_of",
     "create_timm_model",
     "cross_entropy",
+    "evaluating",
     "extra_rows",
     "groups_by_length",
     "hub_is_reachable",
@@ -54,4 +59,8 @@ __all__ = [
     "quiet_transformers",
     "run_rnn",
     "save_tensors",
+    "stacked",
+    "weights_digest",
+    "weights_stamp",
+    "without_weights",
 ]

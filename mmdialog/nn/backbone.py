@@ -1,6 +1,5 @@
 """Photo features from any timm model."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -17,6 +16,7 @@ from mmdialog.core.setup import Corpus, PhotoFunction, Setup
 from mmdialog.data.photos import photo_pixels
 from mmdialog.nn.hub import hub_is_reachable, hub_offline
 from mmdialog.nn.precision import inference
+from mmdialog.nn.tensors import weights_digest
 
 
 class BackboneOptions(Options):
@@ -74,16 +74,8 @@ class Backbone(Preparable):
     def prepare(self, corpus: Corpus) -> None:
         settings: list[object] = [self.options.size]
         if self.options.frozen:
-            weights = hashlib.sha256()
-            for tensor in self.state_dict().values():
-                weights.update(tensor.cpu().numpy().tobytes())
-            settings += [
-                self.options.backbone,
-                self.options.stage,
-                self.options.layer,
-                self.options.cells,
-                weights.hexdigest(),
-            ]
+            options = self.options
+            settings += [options.backbone, options.stage, options.layer, options.cells, weights_digest(self)]
         self._rows_of = corpus.cache_photos(settings, self._compute_rows)
 
     def collate(self, files: Sequence[str]) -> Tensor:

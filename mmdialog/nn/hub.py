@@ -3,14 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, TypeAdapter
 
 from mmdialog.core.errors import UserError
+from mmdialog.core.options import RecipePath
 
 _PATIENCE_SECONDS = 10
 _MODEL_FILES = ["*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
+
+
+def _located(name: Any) -> Any:
+    folder = TypeAdapter(RecipePath).validate_python(name) if name and isinstance(name, str | Path) else None
+    return str(folder) if folder and folder.is_dir() else name
+
+
+ModelName = Annotated[str, BeforeValidator(_located), Field(min_length=1)]
+"""A name on the Hugging Face hub, or a folder relative to the recipe that states it."""
 
 
 def hub_is_reachable(repository: str) -> bool:
@@ -71,7 +82,8 @@ def model_folder(repository: str, revision: str | None) -> Path:
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
     """Without its warnings about configurations, and its bar for loading weights."""
-    logging: Any = import_module("transformers.utils.logging")
+    from transformers.utils import logging
+
     level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
+
+from mmdialog.core.encoded import Encoded
 
 STEPS_MULTIPLE = 4
 """A CPU compiles an RNN kernel for each new shape, which takes longer than running it. Rounded shapes recur."""
@@ -43,3 +46,20 @@ def groups_by_length(lengths: Sequence[int]) -> list[list[int]]:
         return [rows] if saving < _STEPS_WORTH_A_CALL else split(rows[:cut]) + split(rows[cut:])
 
     return split(sorted(range(len(lengths)), key=lengths.__getitem__))
+
+
+def stacked(parts: Sequence[Encoded]) -> Encoded:
+    """The rows of all, padded to the most steps."""
+
+    def joined(tensors: list[Tensor | None]) -> Tensor | None:
+        real = [each for each in tensors if each is not None]
+        steps = max((each.shape[1] for each in real), default=0)
+        padded = [pad(each, (0, 0) * (each.ndim - 2) + (0, steps - each.shape[1])) for each in real]
+        return torch.cat(padded) if real else None
+
+    return Encoded(
+        torch.cat([part.vector for part in parts]),
+        joined([part.states for part in parts]),
+        joined([part.mask for part in parts]),
+        joined([part.weights for part in parts]),
+    )

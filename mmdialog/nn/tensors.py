@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import torch
@@ -14,6 +14,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.files import replacing
 
 _DIGEST = "sha256"
+_SMALL_TENSOR = 4096
 
 
 def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
@@ -54,6 +55,22 @@ def weights_of(model: nn.Module) -> dict[str, Tensor]:
     for name, tensor in model.state_dict(keep_vars=True).items():
         first_names.setdefault(id(tensor), (name, tensor))
     return dict(first_names.values())
+
+
+def weights_digest(module: nn.Module) -> str:
+    return _digest({name: each.detach().cpu().contiguous() for name, each in weights_of(module).items()}, {})
+
+
+def weights_stamp(weights: Iterable[Tensor]) -> object:
+    """A value that is quick to get, and changes when the weights are trained, loaded or moved."""
+    weights = list(weights)
+    # Frozen weights change only when all are loaded or moved, which the others show.
+    tensors = [each for each in weights if each.requires_grad] or weights
+    counts = [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in tensors]
+    # torch counts changes in place, but not those of fused optimisers or through `.data`. Those move every
+    # bias, so the small tensors stand for the rest.
+    small = [each for each in tensors if each.numel() <= _SMALL_TENSOR] or tensors[:1]
+    return counts, torch.cat([each.data.flatten() for each in small]).float().cpu().numpy().tobytes() if small else b""
 
 
 def set_weights(model: nn.Module, saved: Mapping[str, Tensor], file: Path) -> None:

@@ -6,7 +6,6 @@ from typing import Self
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
-from torch.nn.functional import pad
 
 from mmdialog.core.encoded import Encoded
 from mmdialog.core.layers import Encoder
@@ -14,7 +13,7 @@ from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
 from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
 from mmdialog.data.word_vectors import read_word_vectors
-from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids
+from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked
 from mmdialog.nn.recurrent import Cell, Recurrent
 
 __all__ = ["END", "PAD", "START", "UNKNOWN", "WordRnnEncoder", "Words"]
@@ -82,7 +81,7 @@ class WordRnnEncoder(Encoder):
     def encode(self, table: tuple[list[Padded], Tensor]) -> Encoded:
         groups, places = table
         parts = [self.summarise(self.rnn(self.words(self._with_dropout(ids)), mask)) for ids, mask in groups]
-        return _stacked(parts).select(places)
+        return stacked(parts).select(places)
 
     def _with_dropout(self, ids: Tensor) -> Tensor:
         if not (self.training and self.word_dropout):
@@ -101,18 +100,3 @@ class WordRnnEncoder(Encoder):
     def labels(self, value: str) -> Sequence[str]:
         """The words that are read. One outside the vocabulary keeps its spelling."""
         return self.words.vocabulary.words_read(value)
-
-
-def _stacked(parts: list[Encoded]) -> Encoded:
-    def joined(tensors: list[Tensor | None]) -> Tensor | None:
-        real = [each for each in tensors if each is not None]
-        steps = max((each.shape[1] for each in real), default=0)
-        padded = [pad(each, (0, 0) * (each.ndim - 2) + (0, steps - each.shape[1])) for each in real]
-        return torch.cat(padded) if real else None
-
-    return Encoded(
-        torch.cat([part.vector for part in parts]),
-        joined([part.states for part in parts]),
-        joined([part.mask for part in parts]),
-        joined([part.weights for part in parts]),
-    )

@@ -136,4 +136,4 @@ def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str]
 
 
 def _continues(key: str, old: Any, new: Any) -> bool:
-    return key in _MAY_GROW and old is not None and (new is None or new > old)
+    return key in _MAY_GROW and bool(old) and (new is None or new > old)

@@ -49,14 +49,12 @@ def moments_of_format_1(parts: Mapping[str, Moments], model: nn.Module, optimize
     """
     names = {parameter: name for name, parameter in model.named_parameters() if parameter.requires_grad}
     then: set[nn.Parameter] = set()
-    now: set[nn.Parameter] = set()
-    if len(optimizer.param_groups) > 1:
+    if now := {each for group in optimizer.param_groups if group["is_hidden"] for each in group["params"]}:
         sizes = {module.num_embeddings for module in model.modules() if isinstance(module, nn.Embedding)}
         maps = [
             each for part in model.modules() if isinstance(part, nn.Linear | nn.RNNBase) for each in part.parameters()
         ]
         then = {each for each in maps if each.ndim == 2 and min(each.shape) > 1 and len(each) not in sizes}
-        now = set(optimizer.param_groups[0]["params"])
     return {
         names[parameter]: parts[f"optimizer/{number}"]
         for number, parameter in enumerate(sorted(names, key=lambda each: each not in then))

@@ -33,9 +33,12 @@ def check_component(component: type[Component], /, sample: Any = None, **options
     Most kinds are run on generated texts, items and streams. An extractor needs a clip as its `sample`, a catalog
     format a file or its `CatalogOptions`, and a dialog format a file.
     A step that uses a trained model needs a run's folder.
+
+    With `pretrained=False`, `setup.pretrained` is false, so a component fetches no weights and is checked on random ones.
     """
     registry = load_registry()
     registry.add(component)
+    fetches = (options.get if "pretrained" in component.Options.model_fields else options.pop)("pretrained", True)
     block = component.Options.model_validate(options, context=registry)
     if sample is None and block.kind in ("extractor", "catalog_format", "dialog_format"):
         raise TypeError(f"{component.__name__} reads files. Pass one that it can read as `sample`.")
@@ -54,4 +57,4 @@ def check_component(component: type[Component], /, sample: Any = None, **options
             catalog = sample if isinstance(sample, CatalogOptions) else CatalogOptions(path=sample)
             check_catalog_format(component, block, catalog, samples)
         else:
-            check_module(block, registry, samples)
+            check_module(block, registry, samples, fetches)

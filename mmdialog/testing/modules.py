@@ -22,8 +22,14 @@ _WORDS = WordOptions(embedding=8, min_count=1)
 _CPU = torch.device("cpu")
 
 
-def check_module(options: Block, registry: Registry, samples: Samples) -> None:
-    harness, setup = harness_for(options, samples), Setup(registry, _WORDS, samples)
+class _EveryPlace:
+    def __contains__(self, place: object) -> bool:
+        return True
+
+
+def check_module(options: Block, registry: Registry, samples: Samples, fetches: bool) -> None:
+    harness = harness_for(options, samples)
+    setup = Setup(registry, _WORDS, samples, restored=() if fetches else _EveryPlace())
     torch.manual_seed(0)
     module = harness.build(setup)
     for part in module.modules():
@@ -95,6 +101,15 @@ def _check_gradients(harness: Harness, module: Any, in_bf16: bool) -> None:
     objective = objective + sum(loss.total for loss in encoded.losses.values())
     if learned := {name: each for name, each in module.named_parameters() if each.requires_grad}:
         objective.backward()
+    optional = _spare_weights(module)
     for name, parameter in learned.items():
-        assert parameter.grad is not None, f"{name} gets no gradient"
-        assert parameter.grad.isfinite().all(), f"the gradient of {name} is not finite"
+        assert parameter.grad is not None or parameter in optional, f"{name} gets no gradient"
+        assert parameter.grad is None or parameter.grad.isfinite().all(), f"the gradient of {name} is not finite"
+
+
+def _spare_weights(module: nn.Module) -> set[nn.Parameter]:
+    """A library's network may bring weights that go unused, as BERT brings a pooler. Some of its others must learn."""
+    own_packages = {"torch", "mmdialog", "mmdialog_plugins", type(module).__module__.partition(".")[0]}
+    networks = (each for each in module.modules() if type(each).__module__.partition(".")[0] not in own_packages)
+    learning = (each for each in networks if any(weight.grad is not None for weight in each.parameters()))
+    return {weight for network in learning for weight in network.parameters()}

@@ -27,7 +27,8 @@ from mmdialog.runs.folder import RunFolder
 from mmdialog.training.feeding import BatchShare, batch_shares
 from mmdialog.training.interrupts import stop_requests
 from mmdialog.training.losses import LossMeter
-from mmdialog.training.optimizers import learning_rate, make_optimizer
+from mmdialog.training.optimizers import make_optimizer, schedule_factor
+from mmdialog.training.parts import frozen_in, stated_for_weights
 from mmdialog.training.trackers import track, tracking
 
 logger = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ class Trainer:
         options: TrainOptions,
         folder: RunFolder,
         processes: ProcessGroup,
+        is_first_stage: bool = True,
     ) -> None:
         self.processes = processes
         self.examples, self.transform, self.options, self.folder = examples, transform, options, folder
@@ -60,7 +62,10 @@ class Trainer:
         model.to(self.accelerator.device)
         processes.broadcast([each.data for each in model.parameters()])  # A plugin may not use the seed.
         self.parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimizer = make_optimizer(model, options, DTYPES[precision])
+        if not self.parameters:
+            raise UserError("The model has no weights to train. Unfreeze a part, or set train.epochs=0.")
+        optimizer = make_optimizer(model, options, DTYPES[precision], stated_for_weights(model.parts, "learning_rate"))
+        self.frozen_epochs = stated_for_weights(model.parts, "frozen_epochs") if is_first_stage else {}
         self.state = TrainingState()
         if not processes.is_main:
             torch.manual_seed(options.seed + (processes.rank << 20))  # So that dropout differs.
@@ -89,8 +94,9 @@ class Trainer:
         with stop_requests() as stop, tracking(self.accelerator), reusing_memory():
             while self._validated_step() < self.total_steps and not self._out_of_patience():
                 epoch = self._validated_step() // self.steps_per_epoch
-                self._train_epoch(epoch, stop)
-                self._validate(epoch, validate)
+                with frozen_in(epoch, self.frozen_epochs):
+                    self._train_epoch(epoch, stop)
+                    self._validate(epoch, validate)
                 self._checkpoint(stop)
         return self.state
 
@@ -120,14 +126,14 @@ class Trainer:
         for batch, examples in share.parts:
             losses = self.model(batch)
             self.meter.add(losses, examples)
-            if losses:
+            if any(loss.total.requires_grad for loss in losses.values()):
                 # Dividing by the whole batch's replies keeps each term's weight, however the batch is split.
                 self.accelerator.backward(sum(loss.total for loss in losses.values()) / share.examples)
         if self._pool_gradients():
             if self.options.clip_norm:
                 self.accelerator.clip_grad_norm_(self.parameters, self.options.clip_norm)
             for group in self.optimizer.param_groups:
-                group["lr"] = learning_rate(self.options, self.state.step, self.total_steps)
+                group["lr"] = group["peak_lr"] * schedule_factor(self.options, self.state.step, self.total_steps)
             self.optimizer.step()
             self.optimizer.zero_grad()
         self.state.step += 1
@@ -177,7 +183,9 @@ class Trainer:
 
     def _out_of_patience(self) -> bool:
         history, patience = self.state.history, self.options.patience
-        if stopping := bool(history and patience and history[-1].epoch - self.state.best().epoch >= patience):
+        # A part that thaws gets its chance.
+        since = max([self.state.best().epoch, *self.frozen_epochs.values()]) if history else 0
+        if stopping := bool(history and patience and history[-1].epoch - since >= patience):
             logger.info("Stopping early: the validation loss has not fallen for %d epochs.", patience)
         return stopping
 

@@ -1,6 +1,9 @@
 """The optimisers and their learning rate: AdamW, alone or with Muon for the hidden matrices."""
 
 import math
+from collections import defaultdict
+from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -14,22 +17,26 @@ _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
 _ROWS_IN_A_BLOCK = 256
 
 
-def make_optimizer(model: nn.Module, options: TrainOptions, dtype: torch.dtype) -> AdamW:
-    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    if options.optimizer == "adam":
-        return AdamW(parameters, weight_decay=options.weight_decay, fused=True)
-    hidden = hidden_matrices(model)
-    matrices, others = ([each for each in parameters if (each in hidden) == wanted] for wanted in (True, False))
-    return Muon(matrices, others, options.weight_decay, dtype)
+def make_optimizer(
+    model: nn.Module, options: TrainOptions, dtype: torch.dtype, own_rates: Mapping[nn.Parameter, float] = {}
+) -> AdamW:
+    """Each group has its `peak_lr`, which `schedule_factor` scales."""
+    hidden = hidden_matrices(model) if options.optimizer == "muon" else set()
+    members: defaultdict[tuple[bool, float], list[nn.Parameter]] = defaultdict(list)
+    for parameter in filter(attrgetter("requires_grad"), model.parameters()):
+        members[parameter in hidden, own_rates.get(parameter, options.learning_rate)].append(parameter)
+    groups = [{"params": own, "peak_lr": rate, "is_hidden": is_hidden} for (is_hidden, rate), own in members.items()]
+    if options.optimizer == "muon":
+        return Muon(groups, options.weight_decay, dtype)
+    return AdamW(groups, weight_decay=options.weight_decay, fused=True)
 
 
-def learning_rate(options: TrainOptions, step: int, total_steps: int) -> float:
-    """The rate for `step`, counted from 0. It depends on nothing else, so it needs no saved state."""
+def schedule_factor(options: TrainOptions, step: int, total_steps: int) -> float:
+    """For `step`, counted from 0. It depends on nothing else, so it needs no saved state."""
     if step < options.warmup_steps:
-        return options.learning_rate * (step + 1) / options.warmup_steps
+        return (step + 1) / options.warmup_steps
     done = (step - options.warmup_steps) / (total_steps - options.warmup_steps)
-    factors = {"constant": 1.0, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}
-    return options.learning_rate * factors[options.schedule]
+    return {"constant": 1.0, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}[options.schedule]
 
 
 def hidden_matrices(model: nn.Module) -> set[nn.Parameter]:
@@ -50,17 +57,15 @@ class Muon(AdamW):
     torch's own Muon takes matrices only, and always computes in bf16, which most CPUs do very slowly.
     """
 
-    def __init__(
-        self, matrices: list[nn.Parameter], others: list[nn.Parameter], weight_decay: float, dtype: torch.dtype
-    ) -> None:
-        super().__init__([{"params": matrices}, {"params": others}], weight_decay=weight_decay, fused=True)
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, dtype: torch.dtype) -> None:
+        """The groups that are marked `is_hidden` hold the matrices."""
+        super().__init__(groups, weight_decay=weight_decay, fused=True)
         self._dtype = torch.bfloat16 if dtype == torch.bfloat16 else torch.float32
         self._step_supports_amp_scaling = False  # A loss scaler must unscale, or skip, before `step`.
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        group = self.param_groups[0]
-        for matrix in group["params"]:
+        for group, matrix in ((own, each) for own in self.param_groups if own["is_hidden"] for each in own["params"]):
             if matrix.grad is None:
                 continue
             if not (state := self.state[matrix]):

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
-from pydantic import Field, PositiveInt, TypeAdapter, field_validator
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from mmdialog import (
@@ -16,12 +16,11 @@ from mmdialog import (
     Hypothesis,
     Loss,
     Memory,
-    RecipePath,
     Setup,
     TextDecoder,
     UserError,
 )
-from mmdialog.nn import cross_entropy
+from mmdialog.nn import ModelName, cross_entropy
 from mmdialog_plugins.lm_decoder.attention import TreeAttention
 from mmdialog_plugins.lm_decoder.loading import load_model
 from mmdialog_plugins.lm_decoder.network import Network
@@ -55,7 +54,7 @@ class LmDecoder(TextDecoder):
         type: Literal["lm"] = "lm"
         inputs: tuple[str, ...] = ()
         """What it reads as soft tokens: `context`, `grounding`, or grounding encoders by name."""
-        model: str = Field(default="HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
+        model: ModelName = "HuggingFaceTB/SmolLM2-135M-Instruct"
         """A causal model of transformers: its name on the Hugging Face hub, or a folder."""
         texts: tuple[str, ...] = ()
         """The dialog's named texts that it reads, such as `caption`."""
@@ -68,12 +67,6 @@ class LmDecoder(TextDecoder):
         """The most tokens read before a reply. Beyond it, the oldest turns are left out."""
         max_reply_tokens: PositiveInt = 128
         """The most tokens of a reply that are learned or written."""
-
-        @field_validator("model", mode="before")
-        @classmethod
-        def _locate_a_folder(cls, name: Any) -> Any:
-            folder = TypeAdapter(RecipePath).validate_python(name) if name else None
-            return str(folder) if folder and folder.is_dir() else name
 
     def __init__(self, options: Options, setup: Setup, widths: Mapping[str, int]) -> None:
         super().__init__(options, setup, widths)

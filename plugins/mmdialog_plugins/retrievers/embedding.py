@@ -15,7 +15,7 @@ from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Retriever, UserError, pick_precision
 from mmdialog.data import batched, key_hash, progress, stamp
-from mmdialog.nn import DTYPES, hub_revision, load_tensors, model_folder, quiet_transformers, save_tensors
+from mmdialog.nn import DTYPES, PretrainedFiles, hub_revision, load_tensors, save_tensors
 from mmdialog_plugins.retrievers.int8 import to_int8
 
 logger = logging.getLogger("mmdialog")
@@ -88,24 +88,8 @@ class EmbeddingRetriever(Retriever):
         return torch.full((len(self.catalog),), -torch.inf)
 
     @cached_property
-    def folder(self) -> Path:
-        return model_folder(self.options.model, self._revision)
-
-    def load(self, kind: str, **settings: Any) -> Any:
-        """A class of transformers, from the model's files."""
-        import transformers
-        from safetensors import SafetensorError
-
-        folder = self.folder  # A download shows its progress.
-        try:
-            with quiet_transformers():
-                return getattr(transformers, kind).from_pretrained(folder, trust_remote_code=False, **settings)
-        except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
-            gist = str(error).strip().partition("\n")[0]
-            raise UserError(
-                f"assistant.retriever: '{self.options.model}' could not be loaded ({gist:.160}).\n"
-                "Choose a transformers model with safetensors weights and no code of its own."
-            ) from None
+    def files(self) -> PretrainedFiles:
+        return PretrainedFiles(self.options.model, self._revision, "assistant.retriever")
 
     @cached_property
     def network(self) -> Any:
@@ -115,7 +99,7 @@ class EmbeddingRetriever(Retriever):
 
         def loaded() -> Any:
             dtype = DTYPES.get(precision, torch.float32)
-            network = self.load("AutoModel", dtype=dtype, use_safetensors=True, use_kernels=False)
+            network = self.files.network(dtype=dtype)
             if precision == "int8":
                 to_int8(network)
             return network.to(device).eval()
@@ -124,7 +108,7 @@ class EmbeddingRetriever(Retriever):
 
     def shared(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """What a living retriever has made from the same files, so that a server's catalog swap loads nothing."""
-        key = key, stamp(sorted(self.folder.glob("*")))
+        key = key, stamp(sorted(self.files.folder.glob("*")))
         if (made := _IN_USE.get(key)) is None:
             made = _IN_USE[key] = make()
         return made

@@ -116,11 +116,11 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return self.shared("tokenizer", lambda: self.load("PreTrainedTokenizerFast"))
+        return self.shared("tokenizer", lambda: self.files.load("PreTrainedTokenizerFast"))
 
     @cached_property
     def _statistics(self) -> Tensor:
-        settings = read_json(self.folder / "preprocessor_config.json")
+        settings = read_json(self.files.folder / "preprocessor_config.json")
         return torch.tensor([settings["image_mean"], settings["image_std"]])
 
 

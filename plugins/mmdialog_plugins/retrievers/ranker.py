@@ -10,7 +10,7 @@ from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Query, Resources, Retriever, UserError
 from mmdialog.data import batched, progress
-from mmdialog.nn import inference
+from mmdialog.nn import inference, weights_stamp
 from mmdialog_plugins.retrievers.bm25 import KeywordIndex
 from mmdialog_plugins.retrievers.learned_keywords import fit_term_weights, index_stems, match_stems
 
@@ -20,7 +20,6 @@ _NAMES_A_PRODUCT = 0.35
 """The keyword score of one rare word of a title."""
 _PRODUCTS_FOR_EACH_REPLY = 4
 """Products cost less to encode than dialogs, so a batch of them can be larger."""
-_SMALL_TENSOR = 4096
 
 
 class RankerRetriever(Retriever):
@@ -55,15 +54,7 @@ class RankerRetriever(Retriever):
         return {"vectors": torch.cat(vectors)} | (self._keyword_index() if decode.keywords else {})
 
     def index_stamp(self) -> object:
-        # Frozen weights change only when all are loaded or moved, which the others show.
-        tensors = [each for each in self._weights if each.requires_grad] or self._weights
-        counts = [(each.data_ptr(), 0 if each.is_inference() else each._version) for each in tensors]
-        # torch counts changes in place, but not those of fused optimisers or through `.data`. Those move every
-        # bias, so the small tensors stand for the rest.
-        small = [each.data.flatten() for each in tensors if each.numel() <= _SMALL_TENSOR] or [
-            tensors[0].data.flatten()
-        ]
-        return counts, torch.cat(small).float().cpu().numpy().tobytes()
+        return weights_stamp(self._weights)
 
     def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
         with self.trained.computing():

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from mmdialog import Index, Item, Query, Request
-from mmdialog.data import batched, read_json
+from mmdialog.data import batched
 from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
 _TOKENS_IN_A_BATCH = {"cpu": 768, "cuda": 32_768}
@@ -93,13 +93,11 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
 
     @cached_property
     def _tokenizer(self) -> Any:
-        tokenizer = self.load("PreTrainedTokenizerFast").backend_tokenizer
+        tokenizer = self.files.load("PreTrainedTokenizerFast").backend_tokenizer
         tokenizer.no_padding()
         tokenizer.enable_truncation(self.options.max_length)
         return tokenizer
 
     @cached_property
     def _pools_first_token(self) -> bool:
-        file = self.folder / "1_Pooling/config.json"
-        pooling = read_json(file) if file.exists() else {}
-        return bool(pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls")
+        return self.files.pools_first_token()
