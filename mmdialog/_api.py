@@ -69,7 +69,7 @@ from mmdialog.experiments.evaluating import evaluate
 from mmdialog.experiments.indexing import swap_catalog
 from mmdialog.experiments.job import build
 from mmdialog.experiments.outcome import Outcome
-from mmdialog.experiments.running import run
+from mmdialog.experiments.running import run, save
 from mmdialog.experiments.studying import study
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
@@ -181,6 +181,7 @@ __all__ = [
     "pick_device",
     "pick_precision",
     "run",
+    "save",
     "study",
     "swap_catalog",
     "with_prefix",

@@ -48,6 +48,12 @@ def options_for(kind, name, request, tmp_path):
             return BACKBONE | {"supervision": 1}
         case "encoder", "item_labels":
             return {"views": [BACKBONE | {"cells": 1}]}
+        case "encoder", "pretrained_text":
+            return {"model": write_text_model(tmp_path), "frozen": True}
+        case "encoder", "pretrained_photo":
+            return {"model": write_photo_model(tmp_path), "frozen": True}
+        case "decoder", "reply_ranker":
+            return {"encoder": {"type": "rnn", "hidden": 4}}
         case "decoder", "lm":
             return {
                 "model": str(write_model(tmp_path)),

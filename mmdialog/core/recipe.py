@@ -204,8 +204,11 @@ class Recipe(Options):
 
     @model_validator(mode="before")
     @classmethod
-    def _data_is_optional_without_a_model(cls, tree: Any) -> Any:
-        if isinstance(tree, dict) and tree.get("assistant") and not tree.get("model"):
+    def _data_is_optional_without_training(cls, tree: Any) -> Any:
+        if not isinstance(tree, dict):
+            return tree
+        is_untrained = isinstance(train := tree.get("train"), dict) and train.get("epochs") == 0
+        if is_untrained or (tree.get("assistant") and not tree.get("model")):
             data = tree.get("data") or {}
             return tree | {"data": {"type": "jsonl"} | data if isinstance(data, dict) else data}
         return tree

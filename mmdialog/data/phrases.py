@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from itertools import zip_longest
 
 from mmdialog.core.request import Filters
+from mmdialog.data.words import word_keys
 
 _COMMON_KEYS = re.compile(r".*?(colou?r|size|material|pattern|brand)s?$")
 _NAMED_IN_A_LABEL = 3
@@ -71,5 +72,6 @@ def filter_labels(filters: Filters, currency: str) -> dict[str, Filters]:
 
 
 def _some_of(values: Collection[str], key: str = "") -> str:
-    names = [shown_value(key, each) for each in broadest(values)]
+    # A catalog may have both "dress" and "dresses".
+    names = list({word_keys(each): shown_value(key, each) for each in broadest(values)}.values())
     return listed([*names[:_NAMED_IN_A_LABEL], "the like"] if len(names) > _NAMED_IN_A_LABEL else names, "or")

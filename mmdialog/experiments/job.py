@@ -15,14 +15,16 @@ from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
+from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.data.store import Store, open_store
 from mmdialog.experiments.controls import check_control
 from mmdialog.experiments.cuts import count_cuts_in_store
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
-from mmdialog.nn.tensors import set_weights
-from mmdialog.runs.fingerprints import model_fingerprints
+from mmdialog.nn.tensors import set_weights, weights_digest
+from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, model_fingerprints
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.starting import started_from
 from mmdialog.scoring.scorer import Scoring
 from mmdialog.training.trackers import check_trackers
 
@@ -34,6 +36,8 @@ class Job:
     scoring: Scoring
     store: Store
     processes: ProcessGroup
+    given: DialogModel | None = None
+    """A model that a program trained by itself. It takes the place of a new one."""
 
     def checked_model(self) -> DialogModel | None:
         """A new model, if the recipe has one. A step that does not suit it is refused now, and not after training."""
@@ -49,8 +53,32 @@ class Job:
     def new_model(self, assets: dict[str, Any] | None = None) -> DialogModel:
         """The recipe's model at its seeded starting point, with its caches filled."""
         assert self.recipe.model
-        torch.manual_seed(self.recipe.train.seed)
-        return self._prepared(DialogModel(self.recipe.model, self.registry, self.store, assets))
+        if self.given:
+            model = DialogModel(self.recipe.model, self.registry, None, self.given.assets)
+            model.load_state_dict(self.given.state_dict())
+        elif start := self.starting_point():
+            earlier = start.model(start.recipe(self.registry), self.registry)
+            torch.manual_seed(self.recipe.train.seed)
+            model = started_from(earlier, start.path.name, self.recipe.model, self.store, self.recipe.train.epochs > 0)
+        else:
+            torch.manual_seed(self.recipe.train.seed)
+            model = DialogModel(self.recipe.model, self.registry, self.store, assets)
+        return self._prepared(model)
+
+    def starting_point(self) -> RunFolder | None:
+        if not (path := self.recipe.train.init_from):
+            return None
+        start = RunFolder(path)
+        if not start.info_file.is_file():
+            raise UserError(f"train.init_from: {path} is not a run folder: it has no run.json.")
+        if not start.recipe(self.registry).model:
+            raise UserError(f"train.init_from: {path} has no model to start from. Remove it, or name a trained run.")
+        return start
+
+    def training_subjects(self, folder: RunFolder) -> set[str]:
+        """All that the model has learned from, also before this run. None of it may be tested on."""
+        start = folder if folder.first_checkpoint() else self.starting_point()
+        return {*self.store.manifest.subjects["train"], *(start.info().training_subjects if start else ())}
 
     def saved_model(self, folder: RunFolder, weights: Mapping[str, Tensor], file: Path) -> DialogModel:
         """The model from a run's assets and the weights of `file`. Nothing is fitted or downloaded."""
@@ -65,7 +93,11 @@ class Job:
         return model
 
     def fingerprints(self) -> dict[str, str]:
-        return self.store.manifest.fingerprints | model_fingerprints(self.recipe.model)
+        fingerprints = self.store.manifest.fingerprints | model_fingerprints(self.recipe.model)
+        if self.given:
+            return fingerprints | {GIVEN_WEIGHTS: weights_digest(self.given)}
+        start = self.recipe.train.init_from and RunFolder(self.recipe.train.init_from).weights_digest()
+        return fingerprints | ({"train.init_from": start} if start else {})
 
     def require_splits(self, *splits: str) -> None:
         for split in splits:
@@ -112,7 +144,14 @@ def prepare_training(
     for phase in recipe.train.phases:
         check_trackers(load_recipe(recipe, phase.overrides, registry).train.trackers)
     job = prepare_job(recipe, registry, trust_metric_code)
-    if recipe.model:
+    if recipe.train.init_from and not recipe.model:
+        raise UserError("train.init_from: this recipe has no model to carry weights into. Remove it.")
+    if recipe.train.init_from and (start := RunFolder(recipe.train.init_from)).info_file.is_file():
+        for split in ("valid", "test"):
+            refuse_shared_subjects(set(start.info().training_subjects), job.store.manifest.subjects[split], split)
+    if recipe.reranker:
+        job.require_splits("valid")
+    if recipe.model and recipe.train.epochs:
         job.require_splits("train", "valid", recipe.test.split)
         if recipe.searches and not job.store.manifest.splits[recipe.test.split].rankings:
             job.store.findings.note("No test turn has both items and negatives, so ranking is not scored.")

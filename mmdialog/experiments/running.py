@@ -48,11 +48,32 @@ def run(
     trust_metric_code: bool = False,
 ) -> Outcome:
     """Train and test a recipe: a file, a shipped name or a `Recipe`. The same call again resumes it."""
-    registry = registry or load_registry()
-    job = prepare_training(recipe, overrides, registry, trust_metric_code)
+    job = prepare_training(recipe, overrides, registry or load_registry(), trust_metric_code)
+    return _carry_out(job, "run" if isinstance(recipe, Recipe) else Path(recipe).stem, out)
+
+
+def save(
+    model: DialogModel,
+    recipe: str | Path | Recipe,
+    overrides: Overrides = (),
+    out: str | Path | None = None,
+    *,
+    trust_metric_code: bool = False,
+) -> Outcome:
+    """Keep a model that a program has trained as a run that every command opens, and test it on the recipe's data."""
+    if model.options.reranker:
+        raise UserError("A reranker is fitted by `mmdialog.run`. Build the model with model.reranker=null to save it.")
+    stated = load_recipe(recipe, overrides, model.registry)
+    untrained = stated.train.model_copy(update={"epochs": 0, "init_from": None})
+    as_it_is = stated.model_copy(update={"model": model.options, "train": untrained})
+    job = prepare_training(as_it_is, (), model.registry, trust_metric_code)
+    return _carry_out(replace(job, given=model), "saved", out)
+
+
+def _carry_out(job: Job, name: str, out: str | Path | None) -> Outcome:
     mark_as_own(job.recipe.data)
-    processes, identity = job.processes, (job.recipe, job.fingerprints(), registry)
-    name = "run" if isinstance(recipe, Recipe) else Path(recipe).stem
+    processes, registry = job.processes, job.registry
+    identity = job.recipe, job.fingerprints(), registry
     # A new model is built before its folder is made, so that a mistake in the recipe leaves none behind.
     likely = processes.on_main(lambda: RunFolder(Path(out)) if out else folder_named(name, *identity))
     has_begun = processes.on_main(lambda: likely.metrics_file.exists() or likely.first_checkpoint())
@@ -113,14 +134,12 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: b
     is_new = not folder.first_checkpoint()
     if not is_swapped and (is_new or folder.recipe(job.registry).train.keep_photos != job.recipe.train.keep_photos):
         discard(folder.catalog_folder)
-    folder.describe(
-        job.recipe, job.registry, job.fingerprints(), job.store.manifest.subjects["train"], job.store.findings
-    )
+    folder.describe(job.recipe, job.registry, job.fingerprints(), job.training_subjects(folder), job.store.findings)
     remember_training_dialogs(job, folder)
     if is_new:
         assets = model.assets if model else {}
         if search := job.assistant(model).search:
-            assets |= search.retriever.fit(job.store)
+            assets |= search.retriever.fit(job.store) | assets  # What came with a starting point stays.
         write_json(folder.assets_file, assets)
         save_example_prompts(() if is_swapped else job.store.dialogs("valid" if model else "test"), folder)
         if model:  # Any other index is made again in any case, and its products' vectors may still serve.
@@ -143,10 +162,13 @@ def _keep_extractors(job: Job, model: DialogModel | None, folder: Path) -> None:
 def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
     def train(name: str, transform: Transform) -> LogProbs:
         logger.info("Training the reranker's %s model.", name)
-        plain = load_recipe(job.recipe, {"model.reranker": None, "train.keep_photos": False}, job.registry)
+        changes: dict[str, object] = {"model.reranker": None, "train.keep_photos": False}
+        if (start := job.recipe.train.init_from) and RunFolder(start / name).weights_file.exists():
+            changes["train.init_from"] = str(start / name)
+        plain = load_recipe(job.recipe, changes, job.registry)
         subjob = replace(job, recipe=plain)
         job.processes.on_main(lambda: _take_up_training(RunFolder(folder.home / name), folder.path / name, plain))
-        claiming = claim(folder.path / name, plain, job.fingerprints(), job.registry)
+        claiming = claim(folder.path / name, plain, subjob.fingerprints(), job.registry)
         with _entered_on_main(job.processes, claiming) as subfolder:
             model = _resumed_model(subjob, subfolder) or subjob.new_model(folder.assets())
             job.processes.on_main(lambda: _begin(subjob, model, subfolder, bool(folder.latest_swap())))

@@ -18,6 +18,9 @@ from mmdialog.nn.recurrent import Cell, Recurrent
 
 __all__ = ["END", "PAD", "START", "UNKNOWN", "WordRnnEncoder", "Words"]
 
+VOCABULARY = "vocabulary"
+"""The asset's name."""
+
 
 class Words(nn.Embedding):
     """An embedding with its vocabulary."""
@@ -36,7 +39,7 @@ class Words(nn.Embedding):
     def of(cls, setup: Setup) -> Self:
         """The model's one embedding, over the words of the training data."""
         settings = setup.words.model_dump(exclude={"embedding", "vectors"})
-        words = setup.asset("vocabulary", lambda corpus: frequent_words(corpus, setup.words), settings)
+        words = setup.asset(VOCABULARY, lambda corpus: frequent_words(corpus, setup.words), settings)
         return setup.shared("words", lambda: cls(Vocabulary(words, setup.words), setup))
 
 

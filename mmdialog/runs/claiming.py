@@ -12,7 +12,7 @@ from mmdialog.core.files import holds_other_files, sole_writer
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.runs.continuing import adopt_continuation, continuation_of
-from mmdialog.runs.fingerprints import flatten
+from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, flatten
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.migrations import unstated_keys, with_all_fingerprints
 
@@ -129,6 +129,7 @@ def changed_settings(folder: RunFolder, recipe: Recipe, registry: Registry) -> D
 def _differences(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> Differences:
     # Only today's parts count: a run no longer needs a file that it merely started from.
     saved = with_all_fingerprints(folder.info().fingerprints, fingerprints)
+    saved[GIVEN_WEIGHTS] = folder.info().fingerprints.get(GIVEN_WEIGHTS, "none")
     changed = {
         f"the fingerprint of {part}": (saved[part], now) for part, now in fingerprints.items() if saved[part] != now
     }

@@ -7,6 +7,9 @@ from typing import Any
 from mmdialog.core.recipe import ModelOptions
 from mmdialog.data.cache import cached_digest, digest
 
+GIVEN_WEIGHTS = "the saved model"
+"""The key for a model that a program trained by itself. No setting tells two of those apart."""
+
 
 def model_fingerprints(options: ModelOptions | None) -> dict[str, str]:
     """By the key that names the file. A folder's digest covers the files directly in it."""

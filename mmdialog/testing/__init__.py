@@ -34,7 +34,7 @@ def check_component(component: type[Component], /, sample: Any = None, **options
     format a file or its `CatalogOptions`, and a dialog format a file.
     A step that uses a trained model needs a run's folder.
 
-    With `pretrained=False`, `setup.pretrained` is false, so a component fetches no weights and is checked on random ones.
+    With `pretrained=False`, `setup.pretrained` is false, so a component is checked on random weights.
     """
     registry = load_registry()
     registry.add(component)

@@ -29,7 +29,9 @@ class Tower(nn.Module):
 
     def __init__(self, options: PretrainedOptions, name: str, setup: Setup) -> None:
         super().__init__()
-        whole, description = self._fetched(name, options.revision, setup.place) if setup.pretrained else (None, {})
+        # In the run that this one starts from, another encoder may have been the first to name the model.
+        fetches = setup.pretrained or (setup.corpus is not None and setup.place not in setup.assets)
+        whole, description = self._fetched(name, options.revision, setup.place) if fetches else (None, {})
         self.description: dict[str, Any] = setup.asset(setup.place, lambda corpus: description)
         self.network = self._part_of(whole or without_weights(self.description["config"]))
         if not self.description["keeps_pooler"] and hasattr(self.network, "pooler"):
