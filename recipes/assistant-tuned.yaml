@@ -4,11 +4,13 @@ data: {type: jsonl}
 
 model:
   standardise: false
-  grounding:
+  history: {unit: flat}
+  utterance:
     encoders:
-      question: &minilm {type: pretrained_text, model: sentence-transformers/all-MiniLM-L6-v2, max_tokens: 64}
+      text: {type: pretrained_text, model: sentence-transformers/all-MiniLM-L6-v2}
+  context: {type: last_utterance, projects: false}
   decoders:
-    items: {type: contrastive_ranker, inputs: [question], utterance: {encoders: {text: *minilm}}}
+    items: {type: contrastive_ranker}
 
 assistant:
   retriever:

@@ -75,10 +75,13 @@ class Job:
             raise UserError(f"train.init_from: {path} has no model to start from. Remove it, or name a trained run.")
         return start
 
+    def learned_before(self, folder: RunFolder) -> RunFolder | None:
+        """The run whose weights this one goes on from: its own earlier self, or its starting point."""
+        return folder if folder.first_checkpoint() else self.starting_point()
+
     def training_subjects(self, folder: RunFolder) -> set[str]:
-        """All that the model has learned from, also before this run. None of it may be tested on."""
-        start = folder if folder.first_checkpoint() else self.starting_point()
-        return {*self.store.manifest.subjects["train"], *(start.info().training_subjects if start else ())}
+        earlier = self.learned_before(folder)
+        return {*self.store.manifest.subjects["train"], *(earlier.info().training_subjects if earlier else ())}
 
     def saved_model(self, folder: RunFolder, weights: Mapping[str, Tensor], file: Path) -> DialogModel:
         """The model from a run's assets and the weights of `file`. Nothing is fitted or downloaded."""
@@ -96,8 +99,11 @@ class Job:
         fingerprints = self.store.manifest.fingerprints | model_fingerprints(self.recipe.model)
         if self.given:
             return fingerprints | {GIVEN_WEIGHTS: weights_digest(self.given)}
-        start = self.recipe.train.init_from and RunFolder(self.recipe.train.init_from).weights_digest()
-        return fingerprints | ({"train.init_from": start} if start else {})
+        # A run that has begun no longer needs the one that it started from.
+        if (path := self.recipe.train.init_from) and (start := RunFolder(path)).info_file.is_file():
+            held_out = {f"train.init_from.{key}": start.info().fingerprints.get(key, "") for key in ("valid", "test")}
+            return fingerprints | {"train.init_from": start.weights_digest(), **held_out}
+        return fingerprints
 
     def require_splits(self, *splits: str) -> None:
         for split in splits:

@@ -55,7 +55,7 @@ def train_phases(job: Job, model: DialogModel, folder: RunFolder, transform: Tra
 
 def _keep_as_it_is(model: DialogModel, folder: RunFolder) -> None:
     save_tensors(folder.weights_file, weights_of(model))
-    write_json(folder.history_file, [])
+    write_json(folder.history_file, [EpochRecord(epoch=0, step=0, train={}, valid={}).model_dump()])
 
 
 def _train(

@@ -13,14 +13,20 @@ from mmdialog.runs.folder import RunFolder
 
 
 def remember_training_dialogs(job: Job, run: RunFolder) -> None:
+    """With those of the run that it started from."""
+    hashes, earlier = [job.store.content_hashes("train")], job.learned_before(run)
+    if earlier and earlier.training_hashes_file.exists():
+        with as_damage_to(earlier.training_hashes_file):
+            hashes.append(np.load(earlier.training_hashes_file))
     with replacing(run.training_hashes_file) as partial:
-        save_array(partial, np.unique(job.store.content_hashes("train")))
+        save_array(partial, np.unique(np.concatenate(hashes)))
 
 
 def without_training_dialogs(examples: list[Example], job: Job, run: RunFolder) -> list[Example]:
     """A run's own held-out data stays whole. Any other may overlap training, as when a file is split anew."""
     split, then = job.recipe.test.split, run.info().fingerprints
-    if job.store.manifest.fingerprints[split] in (then.get("valid"), then.get("test")):
+    first_run = "train.init_from." if job.recipe.train.init_from else ""
+    if job.store.manifest.fingerprints[split] in (then.get(f"{first_run}valid"), then.get(f"{first_run}test")):
         return examples
     if not run.training_hashes_file.exists():
         if getattr(job.recipe.data, split, True) is None:

@@ -75,7 +75,7 @@ def model_folder(repository: str, revision: str | None) -> Path:
             return Path(fetch())
     raise UserError(
         f"The model '{repository}' is not a folder, is not cached, and could not be downloaded.\n"
-        "Check the name and the free disk space, and connect to huggingface.co once."
+        "Check the name and the free disk space, and connect to huggingface.co once, or give a folder that holds it."
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, ValidationInfo, field_validator
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -24,8 +24,8 @@ class EpochRecord(BaseModel):
 
     @field_validator("train", "valid")
     @classmethod
-    def _has_a_sum(cls, terms: dict[str, float]) -> dict[str, float]:
-        if "loss" not in terms:
+    def _has_a_sum(cls, terms: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        if "loss" not in terms and info.data.get("epoch"):  # Epoch 0 stands for a model that was not trained.
             raise ValueError("it has no `loss`.")
         return terms
 

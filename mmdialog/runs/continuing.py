@@ -22,6 +22,8 @@ def copy_training(run: RunFolder, target: Path, recipe: Recipe) -> None:
     def copy(folder: Path) -> None:
         for file in (run.info_file, run.assets_file, run.weights_file, run.checkpoint_file):
             shutil.copyfile(run.require(file), folder / file.name)
+        if run.training_hashes_file.exists():
+            shutil.copyfile(run.training_hashes_file, RunFolder(folder).training_hashes_file)
         RunFolder(folder).write_recipe(recipe)
 
     build_whole(target, copy)

@@ -2,6 +2,7 @@
 # Give it data.train, data.valid, data.test and data.catalog.path.
 data:
   type: jsonl
+  protocol: simmc
   catalog:
     id: id
     taxonomy: [type]

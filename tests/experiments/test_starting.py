@@ -30,6 +30,7 @@ def test_no_training_scores_exactly_as_the_run_did_and_needs_only_test_dialogs(u
     again = start(earlier, tiny_shop, tmp_path / "again", *overrides)
     assert (again.metrics.test, predictions(again)) == (umd_run.metrics.test, predictions(umd_run))
     assert "every part" in notes_of(again)
+    assert "not trained in this run" in (again.folder / "report.html").read_text()
     shutil.rmtree(earlier)
     assert start(earlier, tiny_shop, again.folder, *overrides).metrics.test == again.metrics.test
     assert mmdialog.load(again.folder).reply([user("a red coat")]).text
@@ -84,6 +85,14 @@ def test_what_the_earlier_run_trained_on_is_not_tested_on(umd_run, tiny_shop, tm
     (tmp_path / "test.jsonl").write_text(json.dumps({"subject": "clip", "turns": turns}))
     with pytest.raises(UserError, match="also in the training data"):
         start(earlier, tiny_shop, tmp_path / "run", f"data.test={tmp_path}/test.jsonl")
+
+
+def test_nor_are_its_training_dialogs(umd_run, tiny_shop, tmp_path):
+    data = mmdialog.load_recipe("umd", tiny_shop, mmdialog.load_registry()).data
+    (tmp_path / "images").symlink_to(data.train.parent / "images")
+    (tmp_path / "mixed.jsonl").write_text(f"{data.train.read_text()}\n{data.test.read_text()}")
+    overrides = "train.epochs=0", "data.train=null", f"data.test={tmp_path}/mixed.jsonl"
+    assert predictions(start(umd_run.folder, tiny_shop, tmp_path / "run", *overrides)) == predictions(umd_run)
 
 
 def test_a_folder_that_is_no_run_is_refused(tiny_shop, tmp_path):

@@ -13,7 +13,7 @@ from mmdialog.nn.tensors import load_tensors, weights_of
 from mmdialog.runs.folder import RunFolder
 from mmdialog.training.feeding import collate_share
 from mmdialog.training.loop import Trainer
-from mmdialog.training.optimizers import learning_rate
+from mmdialog.training.optimizers import schedule_factor
 from tests.tiny import ITEM, model_and_store
 
 
@@ -107,4 +107,4 @@ def test_the_loss_falls(tiny_shop, tmp_path, precision):
 
 def test_the_schedule_warms_up_and_decays():
     options = TrainOptions(learning_rate=1.0, warmup_steps=2, schedule="cosine")
-    assert [learning_rate(options, step, 6) for step in range(5)] == pytest.approx([0.5, 1, 1, 0.854, 0.5], abs=1e-3)
+    assert [schedule_factor(options, step, 6) for step in range(5)] == pytest.approx([0.5, 1, 1, 0.854, 0.5], abs=1e-3)

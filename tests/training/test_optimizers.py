@@ -15,7 +15,7 @@ def muon_for(model):
 
 
 def stepped_by_muon(model):
-    matrices = set(muon_for(model).param_groups[0]["params"])
+    matrices = {each for group in muon_for(model).param_groups if group["is_hidden"] for each in group["params"]}
     return {name for name, each in model.named_parameters() if each in matrices}
 
 

@@ -1,6 +1,8 @@
 """The decoder: a dual encoder (Lowe et al. 2015; Henderson et al. 2017) with exact matches beside it."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +17,7 @@ from mmdialog.data import batched
 from mmdialog.nn import weights_stamp
 from mmdialog_plugins.reply_ranker.matching import Matcher, fit_matcher
 
+logger = logging.getLogger("mmdialog")
 _MOST_REPLIES = 20_000
 _TEXTS_IN_A_BATCH = 256
 _SHORTLIST = 200
@@ -54,22 +57,14 @@ class ReplyRanker(TextDecoder):
         self.encoder: Encoder = setup.build("encoder", options.encoder, None)
         if self.encoder.reads != "text" or self.encoder.takes_query == "always":
             raise UserError(f"{setup.place}.encoder: '{options.encoder.type}' cannot read a reply. Use a text encoder.")
-        self.project = nn.Linear(self.input_width, self.encoder.width)
         # If the first input comes from the same pretrained model, training starts from that model's own cosines.
         self.adds_first_input = widths[self.inputs[0]] == self.encoder.width
+        self.project = nn.Linear(self.input_width, self.encoder.width)
         if self.adds_first_input:
-            for weight in self.project.parameters():
-                nn.init.zeros_(weight)
+            _zeroed(self.project)
         self.replies: list[str] = setup.fitted("training_replies", _distinct_replies, _MOST_REPLIES)
         self.matcher = Matcher(setup.asset(setup.place, fit_matcher, "matcher"))
-        self.gate = None
-        if options.matches:
-            layers = (
-                nn.Linear(self.input_width, _WIDTH_OF_THE_GATE),
-                nn.Tanh(),
-                nn.Linear(_WIDTH_OF_THE_GATE, self.matcher.features),
-            )
-            self.gate = nn.Sequential(nn.LayerNorm(self.input_width, elementwise_affine=False), *layers)
+        self.gate = _gate(self.input_width, self.matcher.features) if options.matches else None
         self._vectors: dict[str, Tensor] = {}
         self._vectors_stamp: object = None
 
@@ -107,6 +102,7 @@ class ReplyRanker(TextDecoder):
     ) -> list[list[Hypothesis]]:
         """The best training replies. Those that state what the dialog gives no ground for come last."""
         if not self.replies:
+            _say_that_it_cannot_write()
             return [[Hypothesis("", 0.0)] for _ in collated]
         self._forget_stale_vectors()
         cosines = self._queries(memory) @ self._vectors_of(self.replies).T
@@ -153,6 +149,27 @@ class ReplyRanker(TextDecoder):
         stamp = weights_stamp(self.encoder.parameters()), torch.is_autocast_enabled(self.project.weight.device.type)
         if stamp != self._vectors_stamp or len(self._vectors) > _REMEMBERED:
             self._vectors, self._vectors_stamp = {}, stamp
+
+
+@cache
+def _say_that_it_cannot_write() -> None:
+    logger.warning("This run has no training replies to answer with, as after `pack`. It can still rank given ones.")
+
+
+def _gate(input_width: int, features: int) -> nn.Module:
+    """From the dialog, a weight for each kind of match. They start at 0."""
+    return nn.Sequential(
+        nn.LayerNorm(input_width, elementwise_affine=False),
+        nn.Linear(input_width, _WIDTH_OF_THE_GATE),
+        nn.Tanh(),
+        _zeroed(nn.Linear(_WIDTH_OF_THE_GATE, features)),
+    )
+
+
+def _zeroed(layer: nn.Linear) -> nn.Linear:
+    for weight in layer.parameters():
+        nn.init.zeros_(weight)
+    return layer
 
 
 def _distinct_replies(corpus: Corpus) -> list[str]:
