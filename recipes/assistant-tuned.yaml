@@ -7,7 +7,7 @@ model:
   history: {unit: flat}
   utterance:
     encoders:
-      text: {type: pretrained_text, model: sentence-transformers/all-MiniLM-L6-v2}
+      text: {type: pretrained_text, model: sentence-transformers/all-MiniLM-L6-v2, learning_rate: 1.0e-4}
   context: {type: last_utterance, projects: false}
   decoders:
     items: {type: contrastive_ranker}
@@ -16,5 +16,7 @@ assistant:
   retriever:
     of:
       learned: {type: ranker}
+    # The untuned model still decides when the shop has nothing of the kind.
+    weights: {meaning: 0.2, learned: 1.0}
 
-train: {epochs: 10, batch_size: 32, schedule: linear, warmup_steps: 10, patience: null}
+train: {epochs: 20, batch_size: 32, schedule: linear, warmup_steps: 10, patience: null}

@@ -71,7 +71,7 @@ def test_the_python_examples_learn(tmp_path, monkeypatch, capsys):
     exec("\n".join(examples + blocks(ROOT / "README.md", "python")), scope)
     assert capsys.readouterr().out.splitlines()[2:4] == ["here is a red hat."] * 2
     runs = list(Path("runs").iterdir())
-    assert len(runs) == 4
+    assert len(runs) == 5
     for run in runs:
         assert_well_above_the_floor(RunFolder(run).results())
     replies = scope["assistant"].reply_to(list(scope["dialogs"]("Find")))

@@ -14,6 +14,8 @@ from mmdialog.data.store import open_store
 COLOURS = ["red", "green", "blue"]
 KINDS = {"shirt": "tops", "coat": "tops", "boot": "shoes"}
 ITEM = "model.utterance.encoders.item"
+NEEDED = {"simmc/best": ["data.catalog.path=catalog.csv"]}
+"""What a shipped recipe does not load without."""
 
 SMALL_UMD = [
     "model.words={embedding: 8, min_count: 1}",
@@ -90,6 +92,8 @@ def tiny_overrides(name, tiny_shop, tiny_lm, registry):
             yield f"{path}={{backbone: test_resnet, pretrained: false, layer: null, size: 64, stage: 1}}"
         if tree.get("type") == "lm":
             yield f"{path}={{model: '{tiny_lm}', texts: [], max_tokens: 256}}"
+        if tree.get("type") == "pretrained_text":
+            yield f"{path}.model={tiny_lm}"
         if tree.get("views"):
             yield f"{path}.views=[{{backbone: test_resnet, pretrained: false, frozen: true, cells: 1}}]"
         for key, value in tree.items():

@@ -173,7 +173,7 @@ def test_an_unfinished_run_never_keeps_the_index_of_another_catalog(shop, tmp_pa
 def test_a_score_that_the_first_run_lacks_is_not_tested(shop, tmp_path):
     deeper = mmdialog.run(shop.folder / "recipe.yaml", ["decode.items=20"], tmp_path).folder
     words = ["compare", str(shop.folder), str(deeper), "--metric", "search_recall@20", "--format", "csv"]
-    assert CliRunner().invoke(main, words).stdout.splitlines()[-1].endswith(",,,,,")
+    assert ",1.0,,,,,," in CliRunner().invoke(main, words).stdout.splitlines()[-1]
 
 
 def test_a_decoder_cannot_announce_products_that_are_not_there(umd_run):

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 import mmdialog
 from mmdialog import UserError, load_recipe
 from mmdialog.core.recipe_loading import parse_overrides
+from tests.tiny import NEEDED
 
 
 @pytest.mark.parametrize("name", mmdialog.load_registry().recipes)
 def test_every_shipped_recipe_loads_and_survives_a_round_trip(name, registry):
-    recipe = load_recipe(name, [], registry)
+    recipe = load_recipe(name, NEEDED.get(name, []), registry)
     assert load_recipe(recipe, [], registry) == recipe
 
 
@@ -57,7 +58,7 @@ def test_null_removes_a_block_and_python_overrides_work(registry):
         ("data.protocol=defualt", "Did you mean 'default'?"),
         ("test.metrics=[blue]", "Did you mean 'bleu'?"),
         ("train.precision=bf61", "should be 'auto', 'fp32', 'bf16' or 'fp16'"),
-        ("train.epochs=0", "train.epochs: input should be greater than 0, not 0."),
+        ("train.batch_size=0", "train.batch_size: input should be greater than 0, not 0."),
         ("model.decoders.text.type=cosine_ranker", "cannot write text"),
         ("epochs", "write it as key=value"),
     ],

@@ -7,6 +7,7 @@ from jsonschema import Draft202012Validator
 
 from mmdialog import load_recipe
 from mmdialog.cli import main
+from tests.tiny import NEEDED
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def validator():
 def test_every_shipped_recipe_fits_as_written_and_as_resolved(validator, registry):
     for name, file in registry.recipes.items():
         validator.validate(yaml.safe_load(file.read_text(encoding="utf-8")))
-        validator.validate(load_recipe(name, [], registry).as_data())
+        validator.validate(load_recipe(name, NEEDED.get(name, []), registry).as_data())
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def bad_json(value):
 
 
 def jsonl_reader(file):
-    return JsonlReader(JsonlReader.Options(train=file), Findings())
+    return JsonlReader(JsonlReader.Options(train=file, shares={"valid": 0, "test": 0}), Findings())
 
 
 def avsd_reader(file, **more):

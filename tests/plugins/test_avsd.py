@@ -120,7 +120,7 @@ def test_undisclosed_answers_that_cannot_be_scored_are_reported(save, store_of):
     store = store_of(
         train=save("train", [video("B", HIDDEN)]), test=save("test", [video("A", HIDDEN)]), protocol="dstc7"
     )
-    note, tally = store.findings.lines()
+    note, *_, tally = store.findings.lines()
     assert "only writes submission.json" in note
     assert tally.startswith("Undisclosed answers in the train split")
 

@@ -80,7 +80,7 @@ def test_the_ranker_learns_to_match_values_and_encodes_each_candidate_once(price
         assistant.test([example], [()], 1)
     assert len(encoded) == len(set(encoded)) > 20
     assert assistant.reply([user("How much is it?", items=["p123"])]).text == "It costs $123."
-    assert "reply_recall@1" in mmdialog.compare([outcome.folder]).to_markdown()
+    assert "reply_recall@1" in mmdialog.compare([outcome.folder]).to_csv()
 
 
 def test_a_value_is_unfounded_unless_the_dialog_or_its_products_have_it():

@@ -16,6 +16,7 @@ from mmdialog.core.processes import ProcessGroup
 from mmdialog.training.losses import LossMeter
 from mmdialog.training.optimizers import make_optimizer
 from mmdialog_plugins.mfb import MFB
+from mmdialog_plugins.pretrained_encoders.text import TextTower
 from tests.tiny import tiny_overrides
 
 pytestmark = [
@@ -34,6 +35,8 @@ def stand_ins(monkeypatch):
 
     autocast = torch.autocast.__init__
     monkeypatch.setattr(torch.nn.GRU, "forward", gru)
+    # transformers looks at a mask's values, and these tensors have none.
+    monkeypatch.setattr(TextTower, "forward", lambda self, ids, mask: self.network.get_input_embeddings()(ids))
     monkeypatch.setattr(
         torch.autocast, "__init__", lambda self, kind, *a, **k: autocast(self, kind.replace("meta", "cpu"), *a, **k)
     )
