@@ -73,6 +73,8 @@ from mmdialog.experiments.running import run, save
 from mmdialog.experiments.studying import study
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
+from mmdialog.publishing.packing import pack
+from mmdialog.publishing.trec import write_trec
 from mmdialog.reports.comparison import Comparison
 from mmdialog.runs.extractors import ExtractorFile, extract_streams
 from mmdialog.scoring.scorer import Scoring
@@ -177,6 +179,7 @@ __all__ = [
     "load_recipe",
     "load_registry",
     "nearest_spellings",
+    "pack",
     "part_of",
     "pick_device",
     "pick_precision",
@@ -185,4 +188,5 @@ __all__ = [
     "study",
     "swap_catalog",
     "with_prefix",
+    "write_trec",
 ]

@@ -1,5 +1,7 @@
 """Finds a reply's products with a retriever: in the whole catalog, or among given candidates."""
 
+import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from mmdialog.assistant.selecting import Found, SearchResult, Selection
 from mmdialog.assistant.steps import Index, Retriever, part_of, with_prefix
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.errors import UserError
+from mmdialog.core.options import Options
 from mmdialog.data.cache import digest
 from mmdialog.data.examples import batched
 from mmdialog.nn.tensors import load_tensors, save_tensors
@@ -40,14 +43,14 @@ class CatalogSearch:
         tensors = dict(self.index())
         for name, lookup in self._lookups.items():
             tensors |= with_prefix(name, {key: torch.from_numpy(each) for key, each in lookup.arrays.items()})
-        save_tensors(file, tensors, self._origin(weights_digest))
+        save_tensors(file, tensors, self._origin(weights_digest, file))
 
     def restore(self, file: Path, weights_digest: str) -> None:
         """Take up what `save` wrote. An index that another retriever or other weights made is passed over."""
         tensors, saved = load_tensors(file)
         index = {name: each for name, each in tensors.items() if not name.startswith("@")}
         origin = index_origin(saved, index, weights_digest)
-        if origin == self._origin(weights_digest):
+        if origin == self._origin(weights_digest, file):
             self._index, self._stamp = index, self.retriever.index_stamp()
         for name, lookup in self._lookups.items():
             if origin["products"] == str(len(self.catalog)) and (arrays := part_of(tensors, name)):
@@ -88,6 +91,12 @@ class CatalogSearch:
                 )
             yield from zip(batch, table.detach().cpu(), strict=True)
 
-    def _origin(self, weights_digest: str) -> dict[str, str]:
-        retriever = digest(self.retriever.options.as_data())
+    def _origin(self, weights_digest: str, file: Path) -> dict[str, str]:
+        retriever = retriever_digest(self.retriever.options, file.parent)
         return {"retriever": retriever, "weights": weights_digest, "products": str(len(self.catalog))}
+
+
+def retriever_digest(options: Options, run: Path) -> str:
+    """Files in the run's own folder count by their names there, so a run that is moved still knows its index."""
+    within = json.dumps(os.path.join(run.resolve(), ""))[1:-1]
+    return digest(json.loads(json.dumps(options.as_data()).replace(within, "")))

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mmdialog.cli import comparing, installed, judge, replying, running
+from mmdialog.cli import comparing, installed, judge, publishing, replying, running
 from mmdialog.cli.failing import plain_errors
 from mmdialog.core.hooks import call_hook, from_installed
 
@@ -49,6 +49,7 @@ def _add_commands_of(plugin: object, origin: str) -> None:
 for command in (
     *(running.run_command, running.check_command, running.evaluate_command),
     *(comparing.study_command, comparing.compare_command, judge.judge_command),
+    *(publishing.pack_command, publishing.trec_command),
     *(replying.predict_command, replying.chat_command, replying.serve_command),
     *(installed.plugins_command, installed.recipes_command, installed.schema_command),
 ):

@@ -42,6 +42,10 @@ class Catalog(Mapping[str, Item]):
         return Catalog, (self._records.stem.parent,)
 
     @staticmethod
+    def lies_in(folder: Path) -> bool:
+        return (folder / "products.bin").is_file()
+
+    @staticmethod
     def write(folder: Path, products: Iterable[Item]) -> None:
         records = ((item.id, _ITEM.dump_json(item, exclude_defaults=True)) for item in products)
         (folder / _DIGEST).unlink(missing_ok=True)

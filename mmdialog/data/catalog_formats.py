@@ -12,7 +12,7 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.options import Block, Component
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.registry import Registry
-from mmdialog.data.catalog import as_of_today
+from mmdialog.data.catalog import Catalog, as_of_today
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder
 
@@ -64,6 +64,9 @@ def read_catalog(
     photos: PhotoFinder | None = None,
 ) -> Iterator[Item]:
     """The products on offer, in order. What is left out or still to fetch goes into `findings`."""
+    if Catalog.lies_in(options.path):
+        yield from Catalog(options.path).products()
+        return
     findings, photos = findings or Findings(), photos or PhotoFinder(options)
     chosen, product = format_of(options, registry or load_registry()), None
     if chosen.name != options.format:

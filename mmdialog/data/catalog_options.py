@@ -19,6 +19,7 @@ class CatalogOptions(Options):
     """A product table and which of its columns mean what, or a shop's export."""
 
     path: RecipePath
+    """The table or export. The `catalog` folder of a run or a pack gives its products as they are."""
     format: str = "table"
     """A catalog format's name. An export's columns are known, so it needs none of the column keys."""
     images: RecipePath | None = None

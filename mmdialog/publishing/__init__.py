@@ -1,0 +1,1 @@
+"""What leaves this machine: packs of runs, with their model cards, and rankings in TREC's formats."""

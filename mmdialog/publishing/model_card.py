@@ -1,0 +1,106 @@
+"""A pack's README.md. All that it says of the run is read from the pack, so it can reveal no more."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mmdialog.assistant.assistant import Assistant
+from mmdialog.core.options import Block, blocks_in
+from mmdialog.core.recipe import Recipe
+from mmdialog.core.registry import Registry
+from mmdialog.reports.tables import TextTable, markdown_table, markdown_text, remarks, score_tables
+from mmdialog.runs.folder import CATALOG, RunFolder
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What only the packing knows."""
+
+    reader: str
+    """The one that read the run's own data."""
+    files: list[str]
+    replies: int
+    """How many training replies the run's decoder picks from."""
+    has_replies: bool
+    has_dialogs: bool
+
+
+def model_card(name: str, pack: RunFolder, assistant: Assistant, contents: Contents, registry: Registry) -> str:
+    recipe, results = pack.recipe(registry), pack.results()
+    sections = {
+        "Use": _use(shlex.quote(name), recipe, assistant, contents),
+        "System": _system(pack, recipe, assistant, contents),
+        "Scores": [*map(markdown_table, score_tables(results)), *map(markdown_text, remarks(results))]
+        or ["The run was not scored."],
+        "What this pack holds": _holdings(assistant, contents),
+        "Licence and limits": [
+            "This card was generated, and states no licence. The terms of the training data, of the products' photos "
+            "and of any pretrained model still apply. The scores are of one data set, and may not carry over to others."
+        ],
+    }
+    parts = ["---\nlibrary_name: mmdialog\ntags: [dialog]\n---", f"# {markdown_text(name)}"]
+    for title, paragraphs in sections.items():
+        parts += [f"## {title}", *map(str.strip, paragraphs)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _use(name: str, recipe: Recipe, assistant: Assistant, contents: Contents) -> Iterator[str]:
+    data = []
+    if recipe.data.type != "jsonl":
+        data = ["data.type=jsonl", f"data.protocol={recipe.data.protocol}"]
+        data += [f"data.catalog.path={name}/{CATALOG}"] * bool(len(assistant.catalog))
+    commands = [["chat", name], ["serve", name], ["predict", name, "dialogs.jsonl"]]
+    commands += [["evaluate", name]] * contents.has_dialogs + [["evaluate", name, *data, "data.test=test.jsonl"]]
+    if recipe.model:
+        splits = (f"data.{split}={split}.jsonl" for split in ("train", "valid", "test"))
+        commands.append(["run", f"{name}/recipe.yaml", f"train.init_from={name}", *data, *splits])
+    yield "This folder is a run of mmdialog. It holds no code. In Python, `mmdialog.load(folder)` opens it."
+    yield "\n".join(["```console", *(" ".join(["mmdialog", *words]) for words in commands), "```"])
+
+
+def _system(pack: RunFolder, recipe: Recipe, assistant: Assistant, contents: Contents) -> Iterator[str]:
+    info = pack.info()
+    origins = {(kind, name): origin for kind, name, origin in info.plugins}
+    blocks = blocks_in([recipe.model, recipe.assistant])
+    parts = dict.fromkeys((each.kind, each.type, _hub_model(each)) for each in blocks)
+    rows = [[*part, origins.get(part[:2], "")] for part in parts]
+    yield markdown_table(TextTable(["part", "type", "pretrained model", "provided by"], rows, labels=4))
+    if assistant.model:
+        yield (
+            f"The model has {assistant.model.trainable_parameters():,} trainable parameters. It was trained with the "
+            f"seed {recipe.train.seed}, on data from the reader `{contents.reader}`. Epochs: {len(pack.history())}."
+        )
+    if any(kind == "retriever" and model for kind, _, model in parts):
+        yield "A retriever's pretrained model is downloaded from the Hugging Face hub on first use."
+    versions = ", ".join(f"{name} {version}" for name, version in info.versions.items())
+    yield f"`recipe.yaml` has every setting. The run was made with {versions}."
+
+
+def _hub_model(block: Block) -> str:
+    name = str(getattr(block, "model", None) or "")
+    return "" if name.startswith("./") or os.path.isabs(name) else name
+
+
+def _holdings(assistant: Assistant, contents: Contents) -> Iterator[str]:
+    lines = []
+    if assistant.model:
+        lines.append(
+            "The weights, and what was fitted with them, such as a vocabulary. These come from the training dialogs, "
+            "and a model can repeat what it has learned."
+        )
+    if products := len(assistant.catalog):
+        lines.append(f"A catalog of {products:,} products, with small copies of their photos.")
+    lines += [f"`{file}`, which replies depend on." for file in contents.files]
+    if contents.has_dialogs:
+        lines.append("The dialogs of every split, in `data/`, and the run's predictions.")
+    else:
+        lines.append("No dialogs. `evaluate` therefore cannot notice test dialogs whose subjects were trained on.")
+    if contents.replies and contents.has_replies:
+        lines.append(f"The {contents.replies:,} training replies that the decoder picks its answers from.")
+    elif contents.replies:
+        lines.append(
+            "None of the training replies that the decoder picks its answers from. It ranks the candidate replies "
+            "that it is given, but cannot write one until it is trained on your dialogs."
+        )
+    yield "\n".join(f"- {line}" for line in lines)
