@@ -1,5 +1,6 @@
 """`compare`: runs are grouped into systems, and each system is tested against the first."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
@@ -16,6 +17,7 @@ from mmdialog.reports.compared import Entry, OverSeeds, System
 from mmdialog.reports.comparison import Comparison
 from mmdialog.runs.claiming import MAY_CHANGE
 from mmdialog.runs.folder import short_names
+from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Measured, Rows, reduce
 from mmdialog.scoring.significance import Difference, paired_test
 
@@ -115,12 +117,21 @@ def compare_systems(
             saved = [run.scores(tag) for run in systems[system.name]]
             if all(score in each for each in saved):
                 alone, difference = (tests.get((system.name, other, score)) for other in (None, described[0].name))
-                value, interval = OverSeeds([each[score] for each in saved]), alone and (alone.low, alone.high)
+                value = OverSeeds([each[score] for each in saved])
+                interval = alone and _within_range(alone, score, systems[system.name][0].results)
                 entries.append(Entry(tag, score, system, value, interval, difference))
     if not entries:
         raise UserError(f"No turn of those chosen has a score for {', '.join(scores)}. Change --tag or --metric.")
     signs = {name: sign for run in runs for name, sign in run.results.signs().items()}
     return Comparison(described, entries, _notes(systems, runs), runs[0].results.split, signs, bool(named))
+
+
+def _within_range(mean: Difference, score: str, results: Results) -> tuple[float, float]:
+    """A few seeds can give a t-interval that no share or rank could reach. Both are 1 when perfect."""
+    if not math.isclose(results.ceilings.get(score, 0), 1) or mean.value < 0:
+        return mean.low, mean.high
+    least, most = (1, math.inf) if score in results.lower_is_better else (0, 1)
+    return float(max(mean.low, least)), float(min(mean.high, most))
 
 
 def _paths(runs: Runs) -> list[Path]:

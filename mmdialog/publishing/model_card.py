@@ -1,4 +1,4 @@
-"""A pack's README.md. All that it says of the run is read from the pack, so it can reveal no more."""
+"""A pack's README.md. The settings and scores that it quotes are read from the pack, so they reveal no more."""
 
 import os
 import shlex
@@ -11,14 +11,15 @@ from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.reports.tables import TextTable, markdown_table, markdown_text, remarks, score_tables
 from mmdialog.runs.folder import CATALOG, RunFolder
+from mmdialog.scoring.results import Results
 
 
 @dataclass(frozen=True)
 class Contents:
     """What only the packing knows."""
 
-    reader: str
-    """The one that read the run's own data."""
+    original: Recipe
+    """The run's own. It has local paths, so the card only names its reader and says if it started from a run."""
     files: list[str]
     replies: int
     """How many training replies the run's decoder picks from."""
@@ -27,12 +28,11 @@ class Contents:
 
 
 def model_card(name: str, pack: RunFolder, assistant: Assistant, contents: Contents, registry: Registry) -> str:
-    recipe, results = pack.recipe(registry), pack.results()
+    recipe = pack.recipe(registry)
     sections = {
         "Use": _use(shlex.quote(name), recipe, assistant, contents),
         "System": _system(pack, recipe, assistant, contents),
-        "Scores": [*map(markdown_table, score_tables(results)), *map(markdown_text, remarks(results))]
-        or ["The run was not scored."],
+        "Scores": _scores(pack.results(), recipe),
         "What this pack holds": _holdings(assistant, contents),
         "Licence and limits": [
             "This card was generated, and states no licence. The terms of the training data, of the products' photos "
@@ -50,6 +50,7 @@ def _use(name: str, recipe: Recipe, assistant: Assistant, contents: Contents) ->
     if recipe.data.type != "jsonl":
         data = ["data.type=jsonl", f"data.protocol={recipe.data.protocol}"]
         data += [f"data.catalog.path={name}/{CATALOG}"] * bool(len(assistant.catalog))
+    data += ["test.split=test"] * (recipe.test.split != "test")
     commands = [["chat", name], ["serve", name], ["predict", name, "dialogs.jsonl"]]
     commands += [["evaluate", name]] * contents.has_dialogs + [["evaluate", name, *data, "data.test=test.jsonl"]]
     if recipe.model:
@@ -69,12 +70,22 @@ def _system(pack: RunFolder, recipe: Recipe, assistant: Assistant, contents: Con
     if assistant.model:
         yield (
             f"The model has {assistant.model.trainable_parameters():,} trainable parameters. It was trained with the "
-            f"seed {recipe.train.seed}, on data from the reader `{contents.reader}`. Epochs: {len(pack.history())}."
+            f"seed {recipe.train.seed}, on data from the reader `{contents.original.data.type}`. "
+            f"Epochs: {len(pack.history())}{', starting from another run' * bool(contents.original.train.init_from)}."
         )
     if any(kind == "retriever" and model for kind, _, model in parts):
         yield "A retriever's pretrained model is downloaded from the Hugging Face hub on first use."
     versions = ", ".join(f"{name} {version}" for name, version in info.versions.items())
     yield f"`recipe.yaml` has every setting. The run was made with {versions}."
+
+
+def _scores(results: Results, recipe: Recipe) -> Iterator[str]:
+    if not results.test:
+        yield "The run was not scored."
+    if recipe.test.shuffle:
+        yield f"These are the scores of a control: {recipe.test.shuffle} were shuffled between the examples."
+    yield from map(markdown_table, score_tables(results))
+    yield from map(markdown_text, remarks(results))
 
 
 def _hub_model(block: Block) -> str:

@@ -74,7 +74,7 @@ def pack(
         _pack_index(source, packed, packed.recipe(registry))
         assistant = load(packed.path, ["train.device=cpu"], registry=registry)
         replies = len(source.assets().get(_REPLIES, ()))
-        contents = Contents(recipe.data.type, [*needed.values()], replies, with_replies or with_dialogs, with_dialogs)
+        contents = Contents(recipe, [*needed.values()], replies, with_replies or with_dialogs, with_dialogs)
         write_text(packed.path / "README.md", model_card(out.resolve().name, packed, assistant, contents, registry))
         del assistant  # Windows renames no folder with a mapped file.
         refuse_paths_in(packed.path, paths)

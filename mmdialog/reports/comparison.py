@@ -86,14 +86,12 @@ class Comparison:
         return "\n".join([*(drawn_table(_validation_table(each)) for each in self.sweeps), *map(one_line, self.notes)])
 
     def __repr__(self) -> str:
-        parts = [drawn_table(table) for table in [*map(_validation_table, self.sweeps), self._sizes()]]
-        # A table for each score, because all of them side by side would not fit a terminal.
-        parts += [drawn_table(table) for title, entries in self._by_tag() for table in self._each_score(title, entries)]
-        return "\n".join([*parts, *map(one_line, self.notes)])
+        # A terminal has room for one interval.
+        tables = self._narrow_tables(with_intervals=len(self.systems) == 1)
+        return "\n".join([*map(drawn_table, tables), *map(one_line, self.notes)])
 
     def _repr_html_(self) -> str:
-        tables = [table for title, entries in self._by_tag() for table in self._each_score(title, entries)]
-        return notebook_html([*map(_validation_table, self.sweeps), self._sizes(), *tables], self.notes)
+        return notebook_html(self._narrow_tables(with_intervals=True), self.notes)
 
     def _rows(self) -> list[dict[str, Any]]:
         return [
@@ -119,15 +117,19 @@ class Comparison:
     def _sizes(self) -> TextTable:
         return TextTable(["system", "seeds", "parameters"], [_described(each) for each in self.systems], "Systems")
 
-    def _each_score(self, title: str, entries: list[Entry]) -> Iterator[TextTable]:
-        tests = _TEST_TITLES if len(self.systems) > 1 else []
-        for number, score in enumerate(_scores_in(entries)):
-            rows = [
-                [each.system.name, str(each.value), _interval(each), *_test(each)[: len(tests)]]
-                for each in entries
-                if each.score == score
-            ]
-            yield TextTable(["system", score, "95% interval", *tests], rows, "" if number else title)
+    def _narrow_tables(self, with_intervals: bool) -> Iterator[TextTable]:
+        """A table for each score, because all of them side by side would not fit a screen."""
+        yield from [*map(_validation_table, self.sweeps), self._sizes()]
+        with_tests = len(self.systems) > 1
+        for title, entries in self._by_tag():
+            for number, score in enumerate(_scores_in(entries)):
+                header = ["system", score, *["its 95% interval"] * with_intervals, *_TEST_TITLES * with_tests]
+                rows = [
+                    [each.system.name, str(each.value), *[_interval(each)] * with_intervals, *_test(each) * with_tests]
+                    for each in entries
+                    if each.score == score
+                ]
+                yield TextTable(header, rows, "" if number else title)
 
     def _wide_tables(self) -> Iterator[TextTable]:
         """Systems by scores, then the tests."""

@@ -104,6 +104,8 @@ def test_seeds_form_systems_whose_means_are_those_of_metrics_json(study, tiny_sh
         values = [(each["by_tag"][row["tag"]] if row["tag"] else each["test"])[row["score"]] for each in saved]
         assert (float(row["mean"]), float(row["sd"])) == pytest.approx((fmean(values), stdev(values)))
         assert bool(row["p"]) == (row["system"] != "full" and not row["score"].startswith("distinct"))
+        if row["score"] in ("bleu1", "mrr", "search_ndcg@5"):
+            assert 0 <= float(row["mean_low"]) <= float(row["mean"]) <= float(row["mean_high"]) <= 1
         if row["p"]:
             assert float(row["difference"]) == pytest.approx(fmean(values) - means[row["tag"], row["score"], "full"])
     assert int(rows[0]["parameters"]) == json.loads(cli("check", "umd", *tiny_shop, "--json").stdout)["parameters"]
