@@ -15,6 +15,14 @@ from mmdialog.scoring.results import Results
 
 
 @dataclass(frozen=True)
+class Extras:
+    """The training data that a pack holds on request."""
+
+    replies: bool
+    dialogs: bool
+
+
+@dataclass(frozen=True)
 class Contents:
     """What only the packing knows."""
 
@@ -23,8 +31,7 @@ class Contents:
     files: list[str]
     replies: int
     """How many training replies the run's decoder picks from."""
-    has_replies: bool
-    has_dialogs: bool
+    asked: Extras
 
 
 def model_card(name: str, pack: RunFolder, assistant: Assistant, contents: Contents, registry: Registry) -> str:
@@ -52,7 +59,7 @@ def _use(name: str, recipe: Recipe, assistant: Assistant, contents: Contents) ->
         data += [f"data.catalog.path={name}/{CATALOG}"] * bool(len(assistant.catalog))
     data += ["test.split=test"] * (recipe.test.split != "test")
     commands = [["chat", name], ["serve", name], ["predict", name, "dialogs.jsonl"]]
-    commands += [["evaluate", name]] * contents.has_dialogs + [["evaluate", name, *data, "data.test=test.jsonl"]]
+    commands += [["evaluate", name]] * contents.asked.dialogs + [["evaluate", name, *data, "data.test=test.jsonl"]]
     if recipe.model:
         splits = (f"data.{split}={split}.jsonl" for split in ("train", "valid", "test"))
         commands.append(["run", f"{name}/recipe.yaml", f"train.init_from={name}", *data, *splits])
@@ -103,11 +110,11 @@ def _holdings(assistant: Assistant, contents: Contents) -> Iterator[str]:
     if products := len(assistant.catalog):
         lines.append(f"A catalog of {products:,} products, with small copies of their photos.")
     lines += [f"`{file}`, which replies depend on." for file in contents.files]
-    if contents.has_dialogs:
+    if contents.asked.dialogs:
         lines.append("The dialogs of every split, in `data/`, and the run's predictions.")
     else:
         lines.append("No dialogs. `evaluate` therefore cannot notice test dialogs whose subjects were trained on.")
-    if contents.replies and contents.has_replies:
+    if contents.replies and contents.asked.replies:
         lines.append(f"The {contents.replies:,} training replies that the decoder picks its answers from.")
     elif contents.replies:
         lines.append(

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import yaml
@@ -14,12 +14,13 @@ from mmdialog.core.files import read_json, write_json, write_text
 from mmdialog.core.findings import Findings
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import Recipe
+from mmdialog.core.recipe_loading import Tree
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import cache_root
 from mmdialog.data.catalog import Catalog
 from mmdialog.nn.tensors import load_tensors, save_tensors
 from mmdialog.publishing.local_paths import paths_in, refuse_paths_in, without_paths
-from mmdialog.publishing.model_card import Contents, model_card
+from mmdialog.publishing.model_card import Contents, Extras, model_card
 from mmdialog.publishing.packed_dialogs import pack_dialogs
 from mmdialog.publishing.portable_recipe import own_dialogs, portable_recipe
 from mmdialog.runs.folder import RunFolder, RunInfo
@@ -56,15 +57,16 @@ def pack(
     catalog, findings = Catalog(source.require(source.catalog_folder)), Findings()
     tree, needed = portable_recipe(source, recipe, registry, bool(len(catalog)))
     paths = [*paths_in(recipe).values(), source.path.resolve(), cache_root()]
+    asked = Extras(replies=with_replies or with_dialogs, dialogs=with_dialogs)
     with staged_results(out, may_replace=False) as packed:
         if with_dialogs:
             files = pack_dialogs(source, packed, recipe, registry)
             tree["data"] = own_dialogs(tree["data"], bool(len(catalog))) | files
-        write_text(packed.recipe_file, yaml.safe_dump(tree, sort_keys=False, allow_unicode=True))
-        write_json(packed.info_file, _info(source, with_dialogs).model_dump())
+        _pack_model(source, packed, tree, paths, asked)
+        for name in _models_of_reranker(source) if recipe.reranker else ():
+            plain = tree | {"model": tree["model"] | {"reranker": None}}
+            _pack_model(RunFolder(source.entry(name)), RunFolder(packed.path / name), plain, paths, asked)
         write_json(packed.metrics_file, results.model_dump(exclude=_FREE_TEXT))
-        for model, copy in _models(source, packed, recipe):
-            _pack_model(model, copy, paths, with_replies or with_dialogs)
         packed.catalog_folder.mkdir()
         Catalog.keep(packed.catalog_folder, catalog.products(), True, findings)
         for path, name in needed.items():
@@ -74,7 +76,7 @@ def pack(
         _pack_index(source, packed, packed.recipe(registry))
         assistant = load(packed.path, ["train.device=cpu"], registry=registry)
         replies = len(source.assets().get(_REPLIES, ()))
-        contents = Contents(recipe, [*needed.values()], replies, with_replies or with_dialogs, with_dialogs)
+        contents = Contents(recipe, [*needed.values()], replies, asked)
         write_text(packed.path / "README.md", model_card(out.resolve().name, packed, assistant, contents, registry))
         del assistant  # Windows renames no folder with a mapped file.
         refuse_paths_in(packed.path, paths)
@@ -95,19 +97,19 @@ def _info(run: RunFolder, with_dialogs: bool) -> RunInfo:
     )
 
 
-def _models(source: RunFolder, packed: RunFolder, recipe: Recipe) -> list[tuple[RunFolder, RunFolder]]:
-    """The run, and the models that its reranker trained, each with its place in the pack."""
-    inner = [RunFolder(each) for each in source.path.iterdir() if recipe.reranker and each.is_dir()]
-    names = [each.path.name for each in inner if each.weights_file.exists() and not each.metrics_file.exists()]
-    trained = [name for name in names if name != source.continuation_folder.name]
-    return [(source, packed), *((RunFolder(source.entry(name)), RunFolder(packed.path / name)) for name in trained)]
+def _models_of_reranker(run: RunFolder) -> list[str]:
+    """The subfolders with a model that is no run of the user's own."""
+    inner = [RunFolder(each) for each in sorted(run.path.iterdir()) if each != run.continuation_folder]
+    return [each.path.name for each in inner if each.weights_file.exists() and not each.metrics_file.exists()]
 
 
-def _pack_model(model: RunFolder, copy: RunFolder, paths: Iterable[str | Path], with_replies: bool) -> None:
+def _pack_model(model: RunFolder, copy: RunFolder, tree: Tree, paths: Sequence[str | Path], asked: Extras) -> None:
     copy.path.mkdir(exist_ok=True)
+    write_text(copy.recipe_file, yaml.safe_dump(tree, sort_keys=False, allow_unicode=True))
+    write_json(copy.info_file, _info(model, asked.dialogs).model_dump())
     # An asset that is named after a local folder says nothing about the copy of that folder.
     assets = {name: each for name, each in model.assets().items() if not any(str(path) in name for path in paths)}
-    if _REPLIES in assets and not with_replies:
+    if _REPLIES in assets and not asked.replies:
         assets[_REPLIES] = []
     write_json(copy.assets_file, without_paths(assets))
     if model.weights_file.exists():

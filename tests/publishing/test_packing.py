@@ -144,7 +144,9 @@ def test_a_decoders_training_replies_are_packed_only_on_request(home, monkeypatc
 
 def test_a_rerankers_model_is_packed_too(avsd_run, tmp_path):
     pack = mmdialog.pack(avsd_run.folder, tmp_path / "pack")
-    assert sorted(each.name for each in (pack / "reverse").iterdir()) == ["assets.json", "weights.safetensors"]
+    assert not found_in(pack / "reverse", avsd_run.folder.parent.name, "checkpoint.safetensors")
+    again = mmdialog.run(pack / "recipe.yaml", {"train.init_from": pack, "train.epochs": 0}, tmp_path / "again")
+    assert again.metrics.test == avsd_run.metrics.test
     assert answer(pack) == answer(avsd_run.folder)
 
 
