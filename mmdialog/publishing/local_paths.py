@@ -26,6 +26,8 @@ def paths_in(recipe: Recipe) -> dict[Place, str | Path]:
         # A checked recipe's paths are absolute. A text such as "/help" is no path.
         elif isinstance(value, Path) or (_is_absolute(value) and (place[-1] == "model" or os.path.exists(value))):
             yield place, value
+        elif place[-1] == "model" and isinstance(value, str) and os.path.isdir(value):
+            yield place, os.path.abspath(value)
 
     return dict(below(recipe.model_dump(serialize_as_any=True), ()))
 

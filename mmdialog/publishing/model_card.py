@@ -113,7 +113,7 @@ def _holdings(assistant: Assistant, contents: Contents) -> Iterator[str]:
     if contents.asked.dialogs:
         lines.append("The dialogs of every split, in `data/`, and the run's predictions.")
     else:
-        lines.append("No dialogs. `evaluate` therefore cannot notice test dialogs whose subjects were trained on.")
+        lines.append("No dialogs. `evaluate` therefore cannot notice test dialogs that were trained on.")
     if contents.replies and contents.asked.replies:
         lines.append(f"The {contents.replies:,} training replies that the decoder picks its answers from.")
     elif contents.replies:

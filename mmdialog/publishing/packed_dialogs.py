@@ -29,6 +29,8 @@ def pack_dialogs(source: RunFolder, packed: RunFolder, recipe: Recipe, registry:
                 for dialog in store.dialogs(split):
                     print(copies.within(dialog).model_dump_json(exclude_defaults=True), file=file)
     shutil.copyfile(source.require(source.predictions_file), packed.predictions_file)
+    if source.training_hashes_file.exists():  # They could confirm a guess at a dialog, so they go only with them.
+        shutil.copyfile(source.training_hashes_file, packed.training_hashes_file)
     return files
 
 

@@ -77,7 +77,7 @@ def test_a_pack_holds_nothing_private_and_works_where_the_originals_are_gone(hom
 
     assert not found_in(pack, *PRIVATE, *traces_of(home))
     assert answer(pack) == expected
-    assert "with 9 products" in cli("chat", pack, typed="a red coat\n")
+    assert "[coat-red]" in cli("chat", pack, typed="a red coat\n")
     assert len(cli("predict", pack, "../own/test.jsonl").splitlines()) == 4
     assert mmdialog.evaluate(pack, {"data.test": "../own/test.jsonl"}).metrics.test == run.metrics.test
     card = (pack / "README.md").read_text()

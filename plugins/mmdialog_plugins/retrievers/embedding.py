@@ -15,7 +15,7 @@ from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Retriever, UserError, pick_precision
 from mmdialog.data import batched, key_hash, progress, stamp
-from mmdialog.nn import DTYPES, PretrainedFiles, hub_revision, load_tensors, save_tensors
+from mmdialog.nn import DTYPES, ModelName, PretrainedFiles, hub_revision, load_tensors, save_tensors
 from mmdialog_plugins.retrievers.int8 import to_int8
 
 logger = logging.getLogger("mmdialog")
@@ -26,7 +26,7 @@ _IN_USE: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 class EmbeddingRetriever(Retriever):
     class Options(Retriever.Options):
-        model: str
+        model: ModelName
         """A name on the Hugging Face hub, or a folder. It needs safetensors weights."""
         revision: str | None = None
         """Default: the latest when the run is made, which the run then keeps."""

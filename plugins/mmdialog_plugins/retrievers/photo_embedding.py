@@ -13,6 +13,7 @@ from torch.nn.functional import interpolate, normalize
 
 from mmdialog import Index, Item, Query, Resources, UserError
 from mmdialog.data import batched, file_digest, open_photo, plain_characters, read_json
+from mmdialog.nn import ModelName
 from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
 _PHOTOS_IN_A_BATCH = {"cpu": 4, "cuda": 64}
@@ -28,7 +29,7 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
 
     class Options(EmbeddingRetriever.Options):
         type: Literal["photo_embedding"] = "photo_embedding"
-        model: str = "google/siglip-base-patch16-224"
+        model: ModelName = "google/siglip-base-patch16-224"
         """A SigLIP or CLIP model: a name on the Hugging Face hub, or a folder."""
         captions: NonNegativeFloat = 0.5
         """The weight of a user's photo's cosine with a product's colour and title."""

@@ -12,6 +12,7 @@ from torch.nn.functional import normalize
 
 from mmdialog import Index, Item, Query, Request
 from mmdialog.data import batched
+from mmdialog.nn import ModelName
 from mmdialog_plugins.retrievers.embedding import EmbeddingRetriever
 
 _TOKENS_IN_A_BATCH = {"cpu": 768, "cuda": 32_768}
@@ -23,7 +24,7 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
 
     class Options(EmbeddingRetriever.Options):
         type: Literal["text_embedding"] = "text_embedding"
-        model: str = "sentence-transformers/all-MiniLM-L6-v2"
+        model: ModelName = "sentence-transformers/all-MiniLM-L6-v2"
         """A name on the Hugging Face hub, or a folder. It needs safetensors weights."""
         details: NonNegativeFloat = 0.5
         """The weight of the description's vector. That of the title, category and values is 1."""
