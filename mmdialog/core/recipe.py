@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from mmdialog.core.decoders import DecodeOptions, Decoder, ItemDecoder, Precision, Reranker
+from mmdialog.core.dialog import MAX_NEGATIVES
 from mmdialog.core.layers import Context
 from mmdialog.core.options import Block, Options, RecipePath, refuse
 from mmdialog.core.reader import Reader
@@ -159,6 +160,8 @@ class ScoreOptions(Options):
     """The split to score. Use `valid` while you choose settings."""
     metrics: tuple[MetricBlock, ...] = ()
     """Metrics to report besides the protocol's."""
+    negative_texts: int = Field(default=0, ge=0, le=MAX_NEGATIVES)
+    """For reply ranking, a turn that lists no wrong replies gets so many from the split's other dialogs."""
     shuffle: str | None = None
     """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
     baseline: RetrieverOptions | None = None

@@ -87,6 +87,8 @@ def refuse_unlike_tests(tested: Sequence[tuple[str, Recipe, Mapping[str, str]]])
             raise UserError(f"{first} and {name} have different {_PARTS[split]}. Give both the same `data`.")
         if (own := recipe.data.protocol) != (wanted := first_recipe.data.protocol):
             raise UserError(f"{first} has the protocol {wanted}, and {name} has {own}. Give both one data.protocol.")
+        if recipe.test.negative_texts != first_recipe.test.negative_texts:
+            raise UserError(f"{first} and {name} rank among different replies. Give both one test.negative_texts.")
         if recipe.test.shuffle != first_recipe.test.shuffle:
             control, other = (name, first) if recipe.test.shuffle else (first, name)
             raise UserError(f"{control} is a shuffled control, unlike {other}. Give both the same test.shuffle.")

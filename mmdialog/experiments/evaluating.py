@@ -28,6 +28,7 @@ from mmdialog.experiments.job import Job, prepare_job
 from mmdialog.experiments.outcome import Outcome
 from mmdialog.experiments.reporting import write_report
 from mmdialog.experiments.trained_dialogs import without_training_dialogs
+from mmdialog.experiments.wrong_replies import with_drawn_negative_texts
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.reports.cases import Case
 from mmdialog.runs.claiming import refuse_links
@@ -82,6 +83,8 @@ def score_test_split(
     split = job.store.examples(recipe.test.split)
     examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
     examples = without_training_dialogs(examples, job, run)
+    if recipe.test.negative_texts:
+        examples = list(with_drawn_negative_texts(examples, recipe.test.negative_texts))
     candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
     asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
     started = time.perf_counter()

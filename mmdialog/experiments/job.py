@@ -19,6 +19,7 @@ from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.data.store import Store, open_store
 from mmdialog.experiments.controls import check_control
 from mmdialog.experiments.cuts import count_cuts_in_store
+from mmdialog.experiments.wrong_replies import with_drawn_negative_texts
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.tensors import set_weights, weights_digest
@@ -155,6 +156,8 @@ def prepare_training(
     if recipe.train.init_from and (start := RunFolder(recipe.train.init_from)).info_file.is_file():
         for split in ("valid", "test"):
             refuse_shared_subjects(set(start.info().training_subjects), job.store.manifest.subjects[split], split)
+    if count := recipe.test.negative_texts:  # Too few replies are refused now, and not after training.
+        list(with_drawn_negative_texts(list(job.store.examples(recipe.test.split)), count))
     if recipe.reranker:
         job.require_splits("valid")
     if recipe.model and recipe.train.epochs:

@@ -9,6 +9,7 @@ import pytest
 
 import mmdialog
 from mmdialog import Example, Item
+from mmdialog.experiments.wrong_replies import with_drawn_negative_texts
 from mmdialog_plugins.recall import ReplyScores
 from mmdialog_plugins.reply_ranker.matching import Matcher
 from tests.tiny import system, user
@@ -89,3 +90,15 @@ def test_a_value_is_unfounded_unless_the_dialog_or_its_products_have_it():
     example = Example((user("Is it from Gap?", items=["1"]),), catalog=catalog)
     texts = ["Art Den's, at $1,299.50", "No, not Gap.", "Thanks!", "It is by North Lodge.", "It costs $299."]
     assert matcher.unfounded(matcher.counts([example], texts))[0].tolist() == [False, False, False, True, True]
+
+
+def test_wrong_replies_are_drawn_from_other_dialogs_and_never_say_the_same():
+    said = {"a": ["Thanks!", "Red."], "b": ["thanks", "Blue."], "c": ["Green."], "d": ["Pink."]}
+    examples = [
+        Example((user(text),) * row, system(text), dialog_id=key) for key in said for row, text in enumerate(said[key])
+    ]
+    first, *_ = drawn = list(with_drawn_negative_texts(examples, 3))
+    assert sorted(first.target.negative_texts) == ["Blue.", "Green.", "Pink."]
+    assert drawn == list(with_drawn_negative_texts(examples, 3))
+    with pytest.raises(mmdialog.UserError, match="only 3 different replies"):
+        list(with_drawn_negative_texts(examples, 4))
