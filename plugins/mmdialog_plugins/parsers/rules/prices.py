@@ -12,6 +12,8 @@ _BEFORE = ("at_most", "below", "at_least", "above", "about")
 _TURNED_ROUND = {"above": "at_most", "below": "at_least"}
 _NUMBER = r"(?<![\d.,/])\d{1,12}(?:[.,]\d{1,6}){0,4}(?:k\b)?(?![\d/]|[.,]\d)"
 _NOUN_FOLLOWS = re.compile(r" ?(?!(?:please|or|and|but|if|for|in|with)\b)[a-z]")
+_SIZE_GIVEN = re.compile(r"\b(?:sizes?|waist) (?:\d+ (?!up to)|(?:\d?x*[sml]|small|medium|large) )")
+"""After this, a number is no longer about the size, except in "size 8 up to 10"."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,10 @@ class PriceReader:
         return PriceLimits(lowest and round(lowest, 2), highest and round(highest, 2)), rest + text[position:]
 
     def _may_be_price(self, match: re.Match[str], end: int) -> bool:
-        is_measure = self._unit.match(match.string, end) or self._follows(self._after_measure, match)
+        ends_size = any(each.end() == match.start() for each in _SIZE_GIVEN.finditer(match.string))
+        is_measure = self._unit.match(match.string, end) or (
+            self._follows(self._after_measure, match) and not ends_size
+        )
         return bool(self._sign.search(match.string, match.start(), end + 5)) or not is_measure
 
     def _kind(self, match: re.Match[str]) -> str:
