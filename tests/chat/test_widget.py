@@ -39,6 +39,17 @@ def open_panel(page, url):
     return page
 
 
+def test_every_filter_and_the_suggestions_are_in_sight_after_a_reply(tab, site, outfitter_url):
+    def crowded(route):
+        filters = [{"label": f"Material: number {each}", "remove": "None"} for each in range(3)]
+        route.fulfill(response=(real := route.fetch()), json=real.json() | {"filters": filters})
+
+    tab.route("**/reply", crowded)
+    say(open_panel(tab, site.publish(body=tag(outfitter_url))), "a jacket" + ", please" * 30)
+    for part in ".system .bubble", "#suggestions", "#filters .chip >> nth=2":
+        expect(tab.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
 def test_one_tag_gives_a_chat_that_follows_the_shopper_by_keyboard(tab, site, outfitter_url, accessibility_faults):
     fetched = []
     tab.on("request", lambda request: fetched.append(request.url.removeprefix(outfitter_url)))

@@ -208,10 +208,10 @@ class Chat {
     if (movedOn) this.complain(), this.showLatest();
   }
 
-  // From the user's last words down, so that a long reply is read from its start.
+  // As far down as keeps the reply's start in sight, so that its suggestions show wherever they fit.
   showLatest() {
     const { scroller, log } = this.parts;
-    scroller.scrollTop = ([...log.querySelectorAll(".user")].at(-1)?.offsetTop ?? 0) - 12;
+    scroller.scrollTop = (log.lastElementChild?.offsetTop ?? 0) - 12;
   }
 
   #draw() {
