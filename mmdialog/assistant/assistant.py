@@ -227,10 +227,13 @@ class Assistant:
         cut = self._trained.texts_cut(example) if self._trained else {}
         if (most := self.parser.most_characters) and len(question := question_of(example)) > most:
             cut = {"message": len(question[:most].split())} | cut
-        return [
+        notes = [
             f"Your {name} is long, so only {f'{words} words' if words else 'a part'} of it could be read."
             for name, words in cut.items()
         ]
+        if self.accepts.streams and not example.streams:
+            notes.append("No video was given, so this answer is not based on one.")
+        return notes
 
     def _check(self, example: Example) -> None:
         name = f"Dialog {example.dialog_id}" if example.dialog_id else "The dialog"

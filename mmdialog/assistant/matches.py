@@ -1,13 +1,13 @@
 """What was understood of a dialog, and how each product of the reply matches it, in words for a shopper."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mmdialog.assistant.assistant import Assistant
 from mmdialog.assistant.steps import Resources
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.dialog import Dialog, Item
-from mmdialog.core.request import PRICE
+from mmdialog.core.request import PRICE, Filters
 from mmdialog.data.history import question_of
 from mmdialog.data.phrases import field_name, filter_labels, listed
 from mmdialog.data.words import singular, spellings, word_keys
@@ -39,7 +39,9 @@ def explain_reply(assistant: Assistant, dialog: Dialog) -> Explanation:
 def _understood(query: Query, resources: Resources, searches: bool) -> Iterator[str]:
     request, example = query.request, query.example
     meant = listed(example.product(each).title or f"product {each}" for each in request.points_at)
-    if request.intent == "small_talk":
+    if request.topics == ("cleared",):
+        yield "You removed the last filter, so there was nothing to search for."
+    elif request.intent == "small_talk":
         yield "I took your message for small talk, so I did not search."
     elif request.intent == "shop_question":
         yield "You asked about the shop." + "".join(f' I used its answer to "{each}"' for each in request.topics[:1])
@@ -81,7 +83,8 @@ def _reasons(product: Item, query: Query, resources: Resources) -> Iterator[str]
         if matched := [each for each in unmatched if singular(each) in keys]:
             yield f"""In its {part}: {", ".join(f'"{each}"' for each in matched)}"""
             unmatched = [each for each in unmatched if each not in matched]
-    passed = filter_labels(request.filters.without([*result.set_aside, *result.unmet]), resources.facets.currency)
+    met = _as_met_by(product, request.filters.without([*result.set_aside, *result.unmet]))
+    passed = filter_labels(met, resources.facets.currency)
     yield from passed
     if result.unmet:
         yield f"The nearest, though its {listed(map(field_name, result.unmet))} is not as you asked"
@@ -89,3 +92,13 @@ def _reasons(product: Item, query: Query, resources: Resources) -> Iterator[str]
         yield "Ranked by its likeness to your photo"
     elif not passed and len(unmatched) == len(set(words)):
         yield "Ranked near your request, though it has none of your words"
+
+
+def _as_met_by(product: Item, filters: Filters) -> Filters:
+    """Of "red or blue", the one that the product is."""
+    wanted = {
+        key: tuple(each for each in values if each in product.values_of(key)) or values
+        for key, values in filters.wanted.items()
+    }
+    categories = tuple(each for each in filters.categories if {*each.split(" > ")} <= {*product.taxonomy})
+    return replace(filters, wanted=wanted, categories=categories or filters.categories)

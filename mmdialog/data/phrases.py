@@ -33,8 +33,9 @@ def money(amount: float, currency: str) -> str:
 
 
 def broadest(values: Collection[str]) -> list[str]:
-    """Without "navy blue", where "blue" stands for it."""
-    return [each for each in values if not any(other != each and other in each.split() for other in values)]
+    """Without "navy blue", where "blue" stands for it, and with only one of "dress" and "dresses"."""
+    kept = (each for each in values if not any(other != each and other in each.split() for other in values))
+    return list({word_keys(each) or each: each for each in kept}.values())
 
 
 def price_range(filters: Filters, currency: str) -> str:
@@ -72,6 +73,5 @@ def filter_labels(filters: Filters, currency: str) -> dict[str, Filters]:
 
 
 def _some_of(values: Collection[str], key: str = "") -> str:
-    # A catalog may have both "dress" and "dresses".
-    names = list({word_keys(each): shown_value(key, each) for each in broadest(values)}.values())
+    names = [shown_value(key, each) for each in broadest(values)]
     return listed([*names[:_NAMED_IN_A_LABEL], "the like"] if len(names) > _NAMED_IN_A_LABEL else names, "or")

@@ -62,7 +62,38 @@ def test_filters_stay_in_force_through_a_question_about_another_value(shop, talk
 
 def test_removing_the_only_wish_does_not_say_that_nothing_is_sold(shop, talk):
     reply = talk(shop, "something red", "Remove the filter: Colour: red")
-    assert (reply.request.intent, reply.filters) == ("small_talk", [])
+    assert (reply.text, reply.filters) == ("No filter is left. Tell me what you are looking for.", [])
+    afresh = talk(shop, "the cheapest hats", "Remove the filter: Hats", "jackets")
+    assert afresh.request.order == "relevance"
+
+
+@pytest.mark.parametrize("messages", [["red hats"], ["black hats", "the first one in red"]])
+def test_removing_a_category_brings_in_the_other_kinds(shop, talk, messages):
+    reply = talk(shop, *messages, "Remove the filter: Hats")
+    assert {each.id for each in reply.items} == {"1", "5", "7"}
+
+
+def test_removing_a_category_keeps_the_words_that_describe(shop, talk):
+    assert talk(shop, "storm jackets", "Remove the filter: Jackets").request.text == "storm"
+
+
+def test_a_category_that_is_ruled_out_is_named_once(shop_of, talk):
+    table = TABLE.replace("Wool Hat,Women,Hats", "Wool Hat,Women,Caps & Hats")
+    assert "leaving out hats." in talk(mmdialog.load(shop_of(table, CATALOG)), "something red, no hats").text
+
+
+@pytest.mark.parametrize(
+    ("message", "most"),
+    [
+        ("jackets in size M under 50", 49.99),
+        ("jackets size 32 under 50", 49.99),
+        ("jackets size large between 20 and 50", 50),
+        ("jackets size 8 up to 10", None),
+        ("jackets, the size is under 10", None),
+    ],
+)
+def test_a_budget_right_after_a_size_is_a_budget(shop, talk, message, most):
+    assert talk(shop, message).request.filters.max_price == most
 
 
 def test_a_filter_that_the_catalog_cannot_apply_is_not_shown(shop, talk):
@@ -87,6 +118,18 @@ def test_a_product_that_has_left_the_catalog_is_said_to_have(shop, question):
     assert "no longer in our catalog" in reply.text
 
 
+def test_the_product_that_is_left_is_not_taken_for_the_one_that_went(shop):
+    reply = shop.reply([user("hats"), system("Here.", items=["gone", "6"]), user("compare 1 and 2")])
+    assert "so this is about the other. That is Wool Hat" in reply.text
+
+
+def test_an_answer_about_no_video_says_so(avsd_run):
+    assistant = mmdialog.load(avsd_run.folder)
+    [example, *_] = example_prompts(avsd_run.folder, assistant)
+    with_clip, without = assistant.reply_to([example, Dialog(turns=example.turns)])
+    assert (with_clip.notes, without.notes) == ([], ["No video was given, so this answer is not based on one."])
+
+
 def test_a_decoder_states_no_facts_about_a_product_that_has_left(umd_run):
     trained = mmdialog.load(umd_run.folder, ["assistant.writer.type=decoder"])
     turns = [user("a coat"), system("Look.", items=["gone"]), user("What colour is the first?")]
@@ -97,9 +140,15 @@ def test_an_explanation_gives_only_reasons_that_the_catalog_bears_out(shop):
     explanation = explain_reply(shop, Dialog(turns=[user("a storm jaket in blue")]))
     assert "Colour: blue" in explanation.understood[1]
     reasons = {each.id: each.reasons for each in explanation.matches}
-    assert reasons["4"] == ['In its name: "storm", "jacket"', "Jackets", "Colour: blue"]
+    assert reasons["4"] == ['In its name: "storm", "jacket"', "Jackets", "Colour: navy blue"]
     [hat, *_] = explain_reply(shop, Dialog(turns=[user("a sun hat for the beach")])).matches
     assert "beach" not in " ".join(hat.reasons)
+
+
+def test_an_explanation_says_which_of_the_alternatives_a_product_is(shop):
+    explanation = explain_reply(shop, Dialog(turns=[user("red or black hats or jackets")]))
+    reasons = {each.id: each.reasons[1:] for each in explanation.matches}
+    assert (reasons["6"], reasons["5"]) == (["Hats", "Colour: black"], ["Jackets", "Colour: red"])
 
 
 def test_the_default_examples_are_requests_that_find_products(shop, folder):

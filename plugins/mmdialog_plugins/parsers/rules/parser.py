@@ -85,9 +85,10 @@ class _Dialog:
         """Search again without the filter that has this label."""
         if part := filter_labels(self.wish.filters(), self.wish.resources.facets.currency).get(label):
             self.wish.lift(part)
-        request = replace(self.wish.request(), wording="", follows=(), may_repeat=True)
-        is_left = request.text or request.photos or request.filters != Filters()
-        self.request, self.was_asked = request if is_left else Request("small_talk"), False
+        self.request, self.was_asked = replace(self.wish.request(), wording="", follows=(), may_repeat=True), False
+        if not (self.request.text or self.request.photos or self.request.filters != Filters()):
+            self.wish = Wish(self.wish.resources, self.wish.vocabulary)
+            self.request = Request("small_talk", topics=("cleared",))
 
     def _aside(self, message: Message) -> Request | None:
         says_no_more = not (message.text or message.narrows or message.places or message.named("small_talk"))

@@ -65,16 +65,16 @@ class Wish:
                 [mention.kind, *mention.values]
             )
 
-        self.wanted = {
-            kind: own for kind, own in self.wanted.items() if not states(own[0][0], part.wanted, part.categories)
-        }
+        lifted = [kind for kind, own in self.wanted.items() if states(own[0][0], part.wanted, part.categories)]
+        if CATEGORY in lifted:
+            self._forget_category()
+        self.wanted = {kind: own for kind, own in self.wanted.items() if kind not in lifted}
         self.unwanted = [each for each in self.unwanted if not states(each, part.unwanted, part.unwanted_categories)]
         self.unwanted_words = [each for each in self.unwanted_words if each not in part.unwanted_words]
         self.flags -= {*part.fields()}
         if PRICE in part.fields():
             self.min_price = self.max_price = None
-        # A category's name stays as a search word. The messages would bring the condition back by its meaning.
-        self.has_plain_words, self.messages = self.has_plain_words or bool(part.categories and self.texts), []
+        self.messages = []  # They would bring the condition back by its meaning.
 
     def subject_rows(self) -> NDArray[np.intp]:
         """The products of the kind that is wanted, whatever the other filters."""
@@ -140,6 +140,12 @@ class Wish:
 
     def mentions(self, kind: str) -> list[Mention]:
         return [mention for mention, _ in self.wanted.get(kind, ())]
+
+    def _forget_category(self) -> None:
+        """As a search word, or through a product to resemble, it would go on finding the same products."""
+        names = set(word_keys(" ".join(f"{each.name} {typed}" for each, typed in self.wanted[CATEGORY])))
+        self.texts = [each for text in self.texts if not self.alike and (each := _without(text, names))]
+        self.head, self.alike, self.is_named, self.has_plain_words = "", (), False, bool(self.texts)
 
     def _take_words(self, message: Message) -> None:
         ruled_out = set(word_keys(" ".join([*message.unwanted_words, *(each.name for each in message.unwanted)])))

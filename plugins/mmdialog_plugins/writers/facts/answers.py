@@ -18,8 +18,9 @@ def answer(request: Request, asked: Sequence[Item], resources: Resources) -> str
     if not (products := [each for each in asked if each.id in resources.catalog]):
         return f"{'That product is' if len(asked) == 1 else 'Those products are'} no longer in our catalog."
     if gone := len(asked) - len(products):
+        lack = f"{'One of them is' if gone == 1 else 'Some of them are'} no longer in our catalog"
         others = answer(replace(request, points_at=tuple(each.id for each in products)), products, resources)
-        return f"{'One of them is' if gone == 1 else 'Some of them are'} no longer in our catalog. {others}"
+        return f"{lack}, so this is about the {'other' if len(products) == 1 else 'others'}. {others}"
     if PRICE in request.topics and request.order != "relevance" and len(products) > 1:
         return _by_price(products, request.order == "cheapest")
     if len(products) > 1 and request.topics and (summary := _of_several(request, products)):

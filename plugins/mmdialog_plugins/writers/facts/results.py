@@ -52,8 +52,8 @@ def _conditions(query: Query, resources: Resources) -> str:
     filters, currency = query.request.filters.without(query.result.set_aside), resources.facets.currency
     fields = sorted((each for each in filters.fields() if each != CATEGORY), key=lambda each: each in _LACKING)
     phrases = [condition(filters, each, currency) for each in fields]
-    values = [each for own in filters.unwanted.values() for each in broadest(own)]
-    ruled_out = dict.fromkeys([*values, *filters.unwanted_categories, *filters.unwanted_words])
+    values = [each for own in (*filters.unwanted.values(), filters.unwanted_categories) for each in broadest(own)]
+    ruled_out = dict.fromkeys([*values, *filters.unwanted_words])
     phrases += [f"leaving out {listed(ruled_out)}"] if ruled_out else []
     return f" {', '.join(phrases)}" if phrases else ""
 

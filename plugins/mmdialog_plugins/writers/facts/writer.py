@@ -16,6 +16,7 @@ _SMALL_TALK = {
     "introduction": "I am this shop's automatic assistant. I find products, and answer questions about them.",
     "thanks": "You are welcome.",
     "farewell": "Goodbye, and thank you for visiting.",
+    "cleared": "No filter is left. Tell me what you are looking for.",
 }
 _OTHER_SMALL_TALK = "Tell me if you are looking for anything else."
 _NOT_SOLD = "I am sorry, we don't have it. Try other words, or ask for something else."
