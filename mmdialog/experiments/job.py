@@ -23,7 +23,7 @@ from mmdialog.experiments.wrong_replies import with_drawn_negative_texts
 from mmdialog.model.devices import pick_device, pick_precision
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.tensors import set_weights, weights_digest
-from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, model_fingerprints
+from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, HELD_OUT, STARTING_POINT, model_fingerprints, scored_whole
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.starting import started_from
 from mmdialog.scoring.scorer import Scoring
@@ -99,11 +99,14 @@ class Job:
     def fingerprints(self) -> dict[str, str]:
         fingerprints = self.store.manifest.fingerprints | model_fingerprints(self.recipe.model)
         if self.given:
-            return fingerprints | {GIVEN_WEIGHTS: weights_digest(self.given)}
+            fingerprints[GIVEN_WEIGHTS] = weights_digest(self.given)
         # A run that has begun no longer needs the one that it started from.
         if (path := self.recipe.train.init_from) and (start := RunFolder(path)).info_file.is_file():
-            held_out = {f"train.init_from.{key}": start.info().fingerprints.get(key, "") for key in ("valid", "test")}
-            return fingerprints | {"train.init_from": start.weights_digest(), **held_out}
+            earlier = start.info().fingerprints
+            whole = scored_whole(earlier, bool(start.recipe(self.registry).train.init_from))
+            fingerprints[STARTING_POINT] = start.weights_digest()
+            for split in HELD_OUT:
+                fingerprints[f"{STARTING_POINT}.{split}"] = earlier[split] if earlier.get(split) in whole else ""
         return fingerprints
 
     def require_splits(self, *splits: str) -> None:

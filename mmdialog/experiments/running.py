@@ -64,7 +64,7 @@ def save(
     if model.options.reranker:
         raise UserError("A reranker is fitted by `mmdialog.run`. Build the model with model.reranker=null to save it.")
     stated = load_recipe(recipe, overrides, model.registry)
-    untrained = stated.train.model_copy(update={"epochs": 0, "init_from": None})
+    untrained = stated.train.model_copy(update={"epochs": 0})  # `init_from` still tells what the model has seen.
     as_it_is = stated.model_copy(update={"model": model.options, "train": untrained})
     job = prepare_training(as_it_is, (), model.registry, trust_metric_code)
     return _carry_out(replace(job, given=model), "saved", out)

@@ -9,6 +9,7 @@ from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.files import replacing
 from mmdialog.data.records import save_array
 from mmdialog.experiments.job import Job
+from mmdialog.runs.fingerprints import scored_whole
 from mmdialog.runs.folder import RunFolder
 
 
@@ -24,9 +25,10 @@ def remember_training_dialogs(job: Job, run: RunFolder) -> None:
 
 def without_training_dialogs(examples: list[Example], job: Job, run: RunFolder) -> list[Example]:
     """A run's own held-out data stays whole. Any other may overlap training, as when a file is split anew."""
-    split, then = job.recipe.test.split, run.info().fingerprints
-    first_run = "train.init_from." if job.recipe.train.init_from else ""
-    if job.store.manifest.fingerprints[split] in (then.get(f"{first_run}valid"), then.get(f"{first_run}test")):
+    split = job.recipe.test.split
+    if job.store.manifest.fingerprints[split] in scored_whole(
+        run.info().fingerprints, bool(job.recipe.train.init_from)
+    ):
         return examples
     if not run.training_hashes_file.exists():
         if getattr(job.recipe.data, split, True) is None:

@@ -1,6 +1,7 @@
 """Digests of the files that a recipe's model names, such as word vectors, so that a changed one is noticed."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from mmdialog.data.cache import cached_digest, digest
 
 GIVEN_WEIGHTS = "the saved model"
 """The key for a model that a program trained by itself. No setting tells two of those apart."""
+STARTING_POINT = "train.init_from"
+HELD_OUT = ("valid", "test")
 
 
 def model_fingerprints(options: ModelOptions | None) -> dict[str, str]:
@@ -29,3 +32,11 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat
+
+
+def scored_whole(fingerprints: Mapping[str, str], has_starting_point: bool) -> set[str]:
+    """The fingerprints of the splits from which a run leaves out no dialog: those held out by it and all before it."""
+    own = {fingerprints[split] for split in HELD_OUT if split in fingerprints}
+    if has_starting_point or STARTING_POINT in fingerprints:  # A pack's recipe names none.
+        return own & {fingerprints.get(f"{STARTING_POINT}.{split}") for split in HELD_OUT}
+    return own

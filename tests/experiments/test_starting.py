@@ -87,12 +87,16 @@ def test_what_the_earlier_run_trained_on_is_not_tested_on(umd_run, tiny_shop, tm
         start(earlier, tiny_shop, tmp_path / "run", f"data.test={tmp_path}/test.jsonl")
 
 
-def test_nor_are_its_training_dialogs(umd_run, tiny_shop, tmp_path):
+def test_nor_are_its_training_dialogs_even_by_a_later_run_or_a_saved_model(umd_run, tiny_shop, tmp_path):
     data = mmdialog.load_recipe("umd", tiny_shop, mmdialog.load_registry()).data
     (tmp_path / "images").symlink_to(data.train.parent / "images")
     (tmp_path / "mixed.jsonl").write_text(f"{data.train.read_text()}\n{data.test.read_text()}")
     overrides = "train.epochs=0", "data.train=null", f"data.test={tmp_path}/mixed.jsonl"
-    assert predictions(start(umd_run.folder, tiny_shop, tmp_path / "run", *overrides)) == predictions(umd_run)
+    second = start(umd_run.folder, tiny_shop, tmp_path / "second", *overrides)
+    third = start(second.folder, tiny_shop, tmp_path / "third", *overrides)
+    recipe = third.folder / "recipe.yaml"
+    saved = mmdialog.save(mmdialog.build(recipe)[0], recipe, out=tmp_path / "saved")
+    assert predictions(second) == predictions(third) == predictions(saved) == predictions(umd_run)
 
 
 def test_a_folder_that_is_no_run_is_refused(tiny_shop, tmp_path):
