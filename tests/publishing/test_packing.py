@@ -133,6 +133,9 @@ def test_a_decoders_training_replies_are_packed_only_on_request(home, monkeypatc
     run = mmdialog.run("recipe.yaml", out=home / "run")
     assert "reply_mean_rank" in mmdialog.compare([run, run]).to_latex().replace("\\_", "_")
     assert len(run.predictions().reply_scores[0]) == 2
+    assets = json.loads((run.folder / "assets.json").read_text())
+    words = list(assets["model.decoders.text"]["rarities"])
+    assert words == sorted(words) != []
     assert answer(mmdialog.pack(run.folder, "talking", with_replies=True))[0].endswith("in stock.")
     mmdialog.pack(run.folder, "pack")
     pack = sent(home, monkeypatch)

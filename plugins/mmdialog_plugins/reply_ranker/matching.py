@@ -94,8 +94,11 @@ def fit_matcher(corpus: Corpus) -> dict[str, Any]:
     """How rare each word of the training turns is, from 0 to 1, and the commonest values of the commonest fields."""
     texts = [turn.text for dialog in corpus.dialogs("train") for turn in dialog.turns if turn.text]
     holders = Counter(word for text in texts for word in dict.fromkeys(_tokens(text)))
+    # In the order of first use, the words would spell out the training dialogs to whoever gets a pack.
     rarities = {
-        word: round(1 - math.log(count) / math.log(len(texts) + 1), 3) for word, count in holders.items() if count > 1
+        word: round(1 - math.log(count) / math.log(len(texts) + 1), 3)
+        for word, count in sorted(holders.items())
+        if count > 1
     }
     values: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for field, value in chain.from_iterable(map(_labels, corpus.training_products())):
