@@ -1,5 +1,6 @@
 """From a run folder to an assistant."""
 
+from os import PathLike
 from pathlib import Path
 
 from mmdialog.assistant.assistant import Assistant
@@ -18,7 +19,7 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.folder import RunFolder
 
 
-def load(folder: str | Path, overrides: Overrides = (), *, registry: Registry | None = None) -> Assistant:
+def load(folder: str | PathLike[str], overrides: Overrides = (), *, registry: Registry | None = None) -> Assistant:
     """The assistant of a finished run. `overrides` may change `assistant`, `decode` and `train.device`."""
     registry = registry or load_registry()
     run = RunFolder(Path(folder))

@@ -44,6 +44,8 @@ class Store:
         return stamp(map(os.fsdecode, Records(self.folder / "files"))) == self.manifest.files_stamp
 
     def examples(self, split: Split) -> Examples:
+        if split not in self.manifest.splits:
+            raise UserError(f"There is no split '{split}'. {did_you_mean(split, self.manifest.splits)}")
         reply_counts = np.load(self.folder / f"{split}.replies.npy")
         return Examples(Records(self.folder / split), reply_counts, self.catalog)
 

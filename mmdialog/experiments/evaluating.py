@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import copy
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
@@ -44,7 +45,7 @@ Answered = TypeVar("Answered")
 
 
 def evaluate(
-    folder: str | Path,
+    folder: str | PathLike[str],
     overrides: Overrides = (),
     out: str | Path | None = None,
     *,
@@ -84,7 +85,7 @@ def score_test_split(
     examples = list(split.last_of_each_dialog() if protocol.last_turn_only else split)
     examples = without_training_dialogs(examples, job, run)
     if recipe.test.negative_texts:
-        examples = list(with_drawn_negative_texts(examples, recipe.test.negative_texts))
+        examples = list(with_drawn_negative_texts(examples, recipe.test.negative_texts, recipe.test.split))
     candidates = [example.target.candidates(protocol.negatives) if example.target else () for example in examples]
     asked = shuffled(examples, recipe.test.shuffle, recipe.train.seed) if recipe.test.shuffle else examples
     started = time.perf_counter()

@@ -160,7 +160,7 @@ def prepare_training(
         for split in ("valid", "test"):
             refuse_shared_subjects(set(start.info().training_subjects), job.store.manifest.subjects[split], split)
     if count := recipe.test.negative_texts:  # Too few replies are refused now, and not after training.
-        list(with_drawn_negative_texts(list(job.store.examples(recipe.test.split)), count))
+        list(with_drawn_negative_texts(list(job.store.examples(recipe.test.split)), count, recipe.test.split))
     if recipe.reranker:
         job.require_splits("valid")
     if recipe.model and recipe.train.epochs:

@@ -29,6 +29,10 @@ class Outcome:
         """The outcome of a finished run or evaluation."""
         return cls(Path(folder), RunFolder(Path(folder)).results())
 
+    def __fspath__(self) -> str:
+        """An outcome stands for its folder, as in `load(run(...))`."""
+        return str(self.folder)
+
     def scores(self) -> "DataFrame":
         """By the score's name: its value, its 95% interval and its floor."""
         results = self.metrics
@@ -52,7 +56,7 @@ class Outcome:
     def history(self) -> "DataFrame":
         """A row for each epoch, with each loss term on training and on validation. Empty if nothing was trained."""
         run = RunFolder(self.folder)
-        rows = list(map(_losses_of, run.history() if run.history_file.exists() else []))
+        rows = list(map(_losses_of, run.trained_epochs() if run.history_file.exists() else []))
         always = ["epoch", "step", "phase", "train_loss", "valid_loss"]
         return data_frame(rows, list(dict.fromkeys([*always, *(key for row in rows for key in row)])))
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from accelerate.utils import extract_model_from_parallel
+
 from mmdialog.assistant.example_prompts import save_example_prompts
 from mmdialog.assistant.loading import open_assistant, open_log_probs
 from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
@@ -61,6 +63,7 @@ def save(
     trust_metric_code: bool = False,
 ) -> Outcome:
     """Keep a model that a program has trained as a run that every command opens, and test it on the recipe's data."""
+    model = extract_model_from_parallel(model, keep_torch_compile=False)
     if model.options.reranker:
         raise UserError("A reranker is fitted by `mmdialog.run`. Build the model with model.reranker=null to save it.")
     stated = load_recipe(recipe, overrides, model.registry)

@@ -11,7 +11,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.data.words import spellings
 
 
-def with_drawn_negative_texts(examples: Sequence[Example], count: int) -> Iterator[Example]:
+def with_drawn_negative_texts(examples: Sequence[Example], count: int, split: str) -> Iterator[Example]:
     """They follow from the split alone, and not from the seed, so every system ranks the same candidates."""
     replies: dict[str, str] = {}
     said_in = defaultdict(set)
@@ -29,8 +29,8 @@ def with_drawn_negative_texts(examples: Sequence[Example], count: int) -> Iterat
         own = said_in[example.dialog_id]
         if len(keys) < count + len(own):
             raise UserError(
-                f"test.negative_texts: the split's other dialogs have only {len(keys) - len(own):,} different replies, "
-                f"not {count:,}. Lower it, or hold out more dialogs."
+                f"test.negative_texts: the {split} split's other dialogs have only {len(keys) - len(own):,} different "
+                f"replies, not {count:,}. Lower it, or hold out more dialogs."
             )
         drawn = (replies[key] for key in Random(example.id).sample(keys, count + len(own)) if key not in own)
         yield replace(example, target=target.model_copy(update={"negative_texts": tuple(islice(drawn, count))}))

@@ -75,15 +75,22 @@ def _system(pack: RunFolder, recipe: Recipe, assistant: Assistant, contents: Con
     rows = [[*part, origins.get(part[:2], "")] for part in parts]
     yield markdown_table(TextTable(["part", "type", "pretrained model", "provided by"], rows, labels=4))
     if assistant.model:
-        yield (
-            f"The model has {assistant.model.trainable_parameters():,} trainable parameters. It was trained with the "
-            f"seed {recipe.train.seed}, on data from the reader `{contents.original.data.type}`. "
-            f"Epochs: {len(pack.history())}{', starting from another run' * bool(contents.original.train.init_from)}."
-        )
+        size = f"The model has {assistant.model.trainable_parameters():,} trainable parameters."
+        yield f"{size} {_training(len(pack.trained_epochs()), contents.original)}"
     if any(kind == "retriever" and model for kind, _, model in parts):
         yield "A retriever's pretrained model is downloaded from the Hugging Face hub on first use."
     versions = ", ".join(f"{name} {version}" for name, version in info.versions.items())
     yield f"`recipe.yaml` has every setting. The run was made with {versions}."
+
+
+def _training(epochs: int, recipe: Recipe) -> str:
+    start = " It started from another run." * bool(recipe.train.init_from)
+    if not epochs:
+        return f"This run did not train it, and only scored it on data from the reader `{recipe.data.type}`.{start}"
+    return (
+        f"It was trained with the seed {recipe.train.seed}, on data from the reader `{recipe.data.type}`. "
+        f"Epochs: {epochs}.{start}"
+    )
 
 
 def _scores(results: Results, recipe: Recipe) -> Iterator[str]:
@@ -108,7 +115,7 @@ def _holdings(assistant: Assistant, contents: Contents) -> Iterator[str]:
             "and a model can repeat what it has learned."
         )
     if products := len(assistant.catalog):
-        lines.append(f"A catalog of {products:,} products, with small copies of their photos.")
+        lines.append(f"A catalog of {products:,} products, with small copies of any photos.")
     lines += [f"`{file}`, which replies depend on." for file in contents.files]
     if contents.asked.dialogs:
         lines.append("The dialogs of every split, in `data/`, and the run's predictions.")

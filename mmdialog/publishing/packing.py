@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 
 import yaml
@@ -39,7 +40,7 @@ _MODEL_FILES = [
 
 
 def pack(
-    run: str | Path,
+    run: str | PathLike[str],
     out: str | Path,
     *,
     with_replies: bool = False,

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, cast
 from urllib.parse import quote
@@ -33,7 +34,7 @@ class _Ranking(NamedTuple):
     is_tied: bool = False
 
 
-def write_trec(run: str | Path, out: str | Path, *, registry: Registry | None = None) -> list[Path]:
+def write_trec(run: str | PathLike[str], out: str | Path, *, registry: Registry | None = None) -> list[Path]:
     """Write `<task>.run` and `<task>.qrels` into a new folder, for each ranking task of a run or an evaluation."""
     folder = RunFolder(Path(run))
     protocol = cast(type[ScoringProtocol], (registry or load_registry()).find("protocol", folder.results().protocol))

@@ -167,6 +167,10 @@ class RunFolder:
         """The checkpoint of the only or the first stage, once there is one."""
         return next(filter(Path.exists, (self.checkpoint_file, self.stage(0).checkpoint_file)), None)
 
+    def trained_epochs(self) -> list[EpochRecord]:
+        """Without the record that stands for a model which was scored as it started."""
+        return [each for each in self.history() if each.epoch]
+
     def weights_digest(self) -> str:
         """Empty for a run with no model."""
         return file_digest(self.weights_file) if self.weights_file.exists() else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from mmdialog.core.errors import UserError
 from mmdialog.core.files import write_text
 from mmdialog.data.json_lines import read_records
 from mmdialog.runs.folder import RunFolder
@@ -44,4 +45,9 @@ def write_predictions(folder: RunFolder, predictions: Iterable[Prediction]) -> N
 
 
 def read_predictions(folder: RunFolder) -> list[Prediction]:
+    if folder.metrics_file.exists() and not folder.predictions_file.exists():
+        raise UserError(
+            f"{folder.path} has scores but no predictions.jsonl. A pack has that file only if made with "
+            "--with-dialogs. Use the run that was packed, or test this one with `mmdialog evaluate`."
+        )
     return [prediction for _, prediction in read_records(folder.require(folder.predictions_file), Prediction)]

@@ -114,9 +114,16 @@ def test_a_model_from_a_loop_of_ones_own_is_saved_as_a_run_and_never_overwritten
             optimizer.step()
 
     train()
-    saved = mmdialog.save(model, "umd", tiny_shop, tmp_path / "run")
-    assert all(map(torch.equal, mmdialog.load(saved.folder).model.state_dict().values(), model.state_dict().values()))
-    assert mmdialog.evaluate(saved.folder).metrics.test == saved.metrics.test != {}
+    saved = mmdialog.save(torch.compile(model, backend="eager"), "umd", tiny_shop, tmp_path / "run")
+    assert all(map(torch.equal, mmdialog.load(saved).model.state_dict().values(), model.state_dict().values()))
+    assert mmdialog.evaluate(saved).metrics.test == saved.metrics.test != {}
+    assert saved.history().empty
+    pack = mmdialog.pack(saved, tmp_path / "pack")
+    assert "This run did not train it" in (pack / "README.md").read_text()
+    with pytest.raises(UserError, match="--with-dialogs"):
+        mmdialog.write_trec(pack, tmp_path / "trec")
+    with pytest.raises(UserError, match="Did you mean 'valid'"):
+        store.examples("validation")
     assert model.training
     train()
     with pytest.raises(UserError, match="the saved model"):

@@ -97,8 +97,8 @@ def test_wrong_replies_are_drawn_from_other_dialogs_and_never_say_the_same():
     examples = [
         Example((user(text),) * row, system(text), dialog_id=key) for key in said for row, text in enumerate(said[key])
     ]
-    first, *_ = drawn = list(with_drawn_negative_texts(examples, 3))
+    first, *_ = drawn = list(with_drawn_negative_texts(examples, 3, "valid"))
     assert sorted(first.target.negative_texts) == ["Blue.", "Green.", "Pink."]
-    assert drawn == list(with_drawn_negative_texts(examples, 3))
-    with pytest.raises(mmdialog.UserError, match="only 3 different replies"):
-        list(with_drawn_negative_texts(examples, 4))
+    assert drawn == list(with_drawn_negative_texts(examples, 3, "valid"))
+    with pytest.raises(mmdialog.UserError, match="valid split's other dialogs have only 3 different replies"):
+        list(with_drawn_negative_texts(examples, 4, "valid"))
