@@ -123,3 +123,7 @@ def test_a_run_encodes_each_text_once_while_frozen_and_needs_no_model_files_late
     assert (
         mmdialog.run(outcome.folder / "recipe.yaml", overrides, tmp_path / "again").metrics.test == outcome.metrics.test
     )
+
+
+def test_both_names_of_a_timm_model_are_one_setting():
+    assert PretrainedPhoto.Options(model="resnet18") == PretrainedPhoto.Options(model="timm/resnet18.a1_in1k")

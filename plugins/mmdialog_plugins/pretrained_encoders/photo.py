@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, field_validator
 from torch import Tensor
 
 from mmdialog import Corpus, Encoded, Encoder, Item, Setup, UserError
@@ -59,11 +59,17 @@ class PretrainedPhoto(Encoder):
         size: int | None = Field(default=None, ge=8, le=1024)
         """Photos are scaled to fit a square of this many pixels. Default: the model's own size."""
 
+        @field_validator("model")
+        @classmethod
+        def _spelt_one_way(cls, name: str) -> str:
+            """So that `train.init_from` and resuming see one model in both of its names."""
+            return _on_the_hub(name)
+
     reads = "item"
 
     def __init__(self, options: Options, setup: Setup, query_width: int | None) -> None:
         super().__init__(options, setup, query_width)
-        self.tower, self.is_always_frozen = PhotoTower.of(options, _on_the_hub(options.model), setup), options.frozen
+        self.tower, self.is_always_frozen = PhotoTower.of(options, options.model, setup), options.frozen
         self.size = options.size or self.tower.description["size"]
         try:
             self.width = self._features(np.zeros((1, self.size, self.size, 3), np.uint8)).shape[1]
