@@ -20,6 +20,9 @@ class Findings(BaseModel):
         if sentence not in self.notes:
             self.notes.append(sentence)
 
+    def withdraw(self, sentence: str) -> None:
+        self.notes = [each for each in self.notes if each != sentence]
+
     def count(self, what: str, example: str) -> None:
         """Count one more of `what`, a plural phrase such as "product photos that are missing"."""
         tally = self.tallies.get(what) or self.tallies.setdefault(what, Tally())

@@ -25,6 +25,7 @@ from mmdialog.data.records import save_array, write_records
 from mmdialog.data.splitting import content_hash
 from mmdialog.data.streams import check_stream
 
+INFLATED = "The {split} split is the training data itself, so its scores are inflated."
 _WITHOUT_FILE_NAMES: dict[str, Any] = {"streams": True, "clip": True, "turns": {"__all__": {"images"}}}
 
 
@@ -95,7 +96,7 @@ class StoreWriter:
             refuse_shared_subjects(subjects["train"], subjects[held_out], held_out)
             hashes = self.content_hashes[held_out]
             if sum(each in trained_on for each in hashes) > len(hashes) / 2:
-                self.findings.note(f"The {held_out} split is the training data itself, so its scores are inflated.")
+                self.findings.note(INFLATED.format(split=held_out))
         Catalog.write(self.folder, self._products())
         self._refuse_wrong_folders()
         for name, files in {"photos": filter(self.photos.get, self.photos), "files": self.file_digests}.items():

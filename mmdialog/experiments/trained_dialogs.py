@@ -7,6 +7,7 @@ import numpy as np
 from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.files import replacing
+from mmdialog.data.preparing import INFLATED
 from mmdialog.data.records import save_array
 from mmdialog.experiments.job import Job
 from mmdialog.runs.fingerprints import scored_whole
@@ -39,6 +40,8 @@ def without_training_dialogs(examples: list[Example], job: Job, run: RunFolder) 
     left_out = dict.fromkeys(dialog.id for dialog in compress(job.store.dialogs(split), is_trained_on))
     for dialog_id in left_out:
         job.store.findings.count(f"{split} dialogs left out, as the run was trained on them", dialog_id)
+    if is_trained_on[np.isin(job.store.content_hashes(split), job.store.content_hashes("train"))].all():
+        job.store.findings.withdraw(INFLATED.format(split=split))
     kept = [example for example in examples if example.dialog_id not in left_out]
     if left_out and not kept:
         raise UserError(f"{run.path} was trained on every dialog of this {split} split. Set data.{split} to others.")

@@ -97,6 +97,9 @@ def test_nor_are_its_training_dialogs_even_by_a_later_run_or_a_saved_model(umd_r
     recipe = third.folder / "recipe.yaml"
     saved = mmdialog.save(mmdialog.build(recipe)[0], recipe, out=tmp_path / "saved")
     assert predictions(second) == predictions(third) == predictions(saved) == predictions(umd_run)
+    with_training = start(umd_run.folder, tiny_shop, tmp_path / "fourth", overrides[0], overrides[2])
+    assert "left out" in notes_of(with_training)
+    assert "inflated" not in notes_of(with_training)
 
 
 def test_a_folder_that_is_no_run_is_refused(tiny_shop, tmp_path):
