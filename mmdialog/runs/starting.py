@@ -25,13 +25,11 @@ def started_from(earlier: DialogModel, name: str, options: ModelOptions, corpus:
     if not learns:  # What a retriever or a decoder has merely collected stays too.
         used = {key for part in earlier.parts.values() for key in part.assets}
         assets |= {key: value for key, value in earlier.assets.items() if key not in used}
-    words = earlier.assets.get(VOCABULARY, [])
-    if words:
-        assets[VOCABULARY] = list(words)
+    if words := earlier.assets.get(VOCABULARY):
+        new_words = []
         with suppress(UserError):  # A few new dialogs may have no frequent word.
-            assets[VOCABULARY] = list(
-                dict.fromkeys([*words, *(frequent_words(corpus, options.words) if learns else ())])
-            )
+            new_words = frequent_words(corpus, options.words) if learns else []
+        assets[VOCABULARY] = list(dict.fromkeys([*words, *new_words]))
     model = DialogModel(options, earlier.registry, corpus, assets, unchanged)
     if not any(VOCABULARY in part.assets for part in model.parts.values()):
         model.assets.pop(VOCABULARY, None)
@@ -41,39 +39,31 @@ def started_from(earlier: DialogModel, name: str, options: ModelOptions, corpus:
 
 
 def _carry(earlier: DialogModel, model: DialogModel, name: str) -> Iterator[str]:
-    old_rows, new_rows = (
-        len(Vocabulary(each.assets.get(VOCABULARY, []), each.options.words)) for each in (earlier, model)
-    )
-    taken, whole, remarks = set[int](), [], []
-    for place, part in model.parts.items():
-        weights = {key: each for key, each in _weights(part).items() if id(each) not in taken}
-        if obstacle := _obstacle(place, earlier, model):
-            remarks.append((place, obstacle, weights))
-            continue
+    rows = [len(Vocabulary(each.assets.get(VOCABULARY, []), each.options.words)) for each in (earlier, model)]
+    weights = {place: _own_weights(place, model) for place in model.parts}
+    obstacles = {place: _obstacle(place, earlier, model) for place in model.parts}
+    taken = set[int]()
+    for place in (place for place in model.parts if not obstacles[place]):
         saved = _weights(earlier.parts[place])
-        fitting = {key for key, each in weights.items() if key in saved and _copy(saved[key], each, old_rows, new_rows)}
-        taken.update(id(weights[key]) for key in fitting)
-        if left := {key: each for key, each in weights.items() if key not in fitting}:
-            remarks.append((place, "their shapes differ", left))
-        else:
-            whole.append(place)
+        taken.update(
+            id(each) for key, each in weights[place].items() if key in saved and _copy(saved[key], each, *rows)
+        )
     if not taken:
         raise UserError(f"train.init_from: no weight of {name} fits this model. Start from a run of a like recipe.")
-    yield (
-        f"Started from {name}. Carried over whole: {', '.join(whole) if remarks else 'every part'}."
-        if whole
-        else f"Started from {name}."
-    )
-    for place, reason, weights in remarks:
-        # Weights that it shares may have come with another part, and those of a part within it are that part's.
-        own = _weights(model.parts[place])
-        if fresh := sum(each.numel() for each in weights.values() if id(each) not in taken):
-            share = f"{fresh:,} of the {sum(each.numel() for each in own.values()):,} weights"
-            yield f"Not carried over: {share} of {place}, as {reason}."
+    # Weights that a part shares may have come with another.
+    fresh = {
+        place: sum(each.numel() for each in own.values() if id(each) not in taken) for place, own in weights.items()
+    }
+    whole = [place for place in model.parts if not (fresh[place] or obstacles[place])]
+    named = "every part" if len(whole) == len(model.parts) else ", ".join(whole) or "no part"
+    yield f"Started from {name}. Carried over whole: {named}."
+    for place in filter(fresh.get, fresh):
+        share = f"{fresh[place]:,} of the {sum(each.numel() for each in weights[place].values()):,} weights"
+        yield f"Not carried over: {share} of {place}, as {obstacles[place] or 'their shapes differ'}."
     if dropped := [place for place in earlier.parts if place not in model.parts]:
         yield f"Not carried over, as this model has no such part: {', '.join(dropped)}."
-    if new_rows > old_rows and VOCABULARY in earlier.assets:
-        yield f"The vocabulary keeps its words, and gains {new_rows - old_rows:,} that start untrained."
+    if VOCABULARY in earlier.assets and (gained := rows[1] - rows[0]) > 0:
+        yield f"The vocabulary keeps its words, and gains {gained:,} that start untrained."
 
 
 def _obstacle(place: str, earlier: DialogModel, model: DialogModel) -> str:
@@ -87,6 +77,13 @@ def _obstacle(place: str, earlier: DialogModel, model: DialogModel) -> str:
             return f"its `{key.removeprefix(f'{place}.')}` differs"
     shared = model.parts[place].assets & earlier.assets.keys() - {VOCABULARY}
     return "it was fitted to the data anew" if any(model.assets[key] != earlier.assets[key] for key in shared) else ""
+
+
+def _own_weights(place: str, model: DialogModel) -> dict[str, Tensor]:
+    """Without those of the parts within it, which may have changed though it has not."""
+    inner = (part for key, part in model.parts.items() if key.startswith(f"{place}."))
+    theirs = {id(each) for part in inner for each in _weights(part).values()}
+    return {key: each for key, each in _weights(model.parts[place]).items() if id(each) not in theirs}
 
 
 def _weights(part: Part) -> dict[str, Tensor]:
@@ -103,9 +100,8 @@ def _weights(part: Part) -> dict[str, Tensor]:
 def _copy(saved: Tensor, weight: Tensor, old_rows: int, new_rows: int) -> bool:
     """Whether it fits. New words follow the old ones, so a table with a row for each keeps its first rows."""
     sizes = list(zip(saved.shape, weight.shape, strict=False))
-    if fits := saved.ndim == weight.ndim and all(
-        old == new or (old, new) == (old_rows, new_rows) for old, new in sizes
-    ):
+    fits = saved.ndim == weight.ndim and all(old == new or (old, new) == (old_rows, new_rows) for old, new in sizes)
+    if fits:
         weight[tuple(map(slice, saved.shape))] = saved
     return fits
 

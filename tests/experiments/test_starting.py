@@ -10,6 +10,7 @@ import mmdialog
 from mmdialog import UserError
 from mmdialog.data import batched
 from tests.tiny import user
+from tests.tiny_encoders import write_text_model
 
 
 def start(earlier, tiny_shop, out, *overrides):
@@ -65,6 +66,18 @@ def test_a_changed_part_starts_afresh_and_is_named(umd_run, tiny_shop, tmp_path)
     whole = notes.partition("Carried over whole:")[2].partition("\n")[0]
     assert "model.context" in whole
     assert "fusion" not in whole
+
+
+def test_another_pretrained_model_within_an_unchanged_part_keeps_its_own_weights(tiny_shop, tmp_path):
+    first, second = (write_text_model(tmp_path / name) for name in ("first", "second"))
+    ranker = f"model.decoders.text={{type: reply_ranker, encoder: {{type: pretrained_text, model: '{first}'}}}}"
+    overrides = [tiny_shop[-1], "model={words: {min_count: 1}, decoders: {items: null}}", ranker, "train.epochs=1"]
+    earlier = mmdialog.run("hred", [*overrides, "train.warmup_steps=0"], tmp_path / "earlier")
+    overrides.append(f"model.decoders.text.encoder.model={second}")
+    fresh, _ = mmdialog.build("hred", overrides)
+    started, store = mmdialog.build("hred", [*overrides, f"train.init_from={earlier.folder}"])
+    assert all(map(torch.equal, started.text.encoder.parameters(), fresh.text.encoder.parameters()))
+    assert "of model.decoders.text.encoder, as its `model` differs" in " ".join(store.findings.lines())
 
 
 def test_encoders_are_matched_by_name_and_not_by_position(avsd_run):
