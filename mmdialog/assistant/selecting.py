@@ -53,7 +53,7 @@ class Selection:
         self._order = "relevance" if PRICE in self._set_aside else request.order
         self._all_match = request.filters_suffice and not {*self._set_aside} & {CATEGORY, *request.filters.wanted}
         if self._all_match and scores.max() > -np.inf:
-            scores = _where(scores > -np.inf, scores, scores.min(initial=0, where=scores > -np.inf))
+            scores = _where(scores > -np.inf, scores, float(scores.min(initial=0, where=scores > -np.inf)))
         elif self._filters != Filters() and not self._filters.categories and (best := scores.max()) > 0:
             # Or a price that no drill has would bring up whatever is cheap.
             scores = _where(scores >= _RELEVANT * best, scores)

@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from mmdialog.core.errors import UserError, describe
 
-Record = TypeVar("Record", bound=BaseModel)
 PARTIAL = ".partial"
 
 
@@ -83,7 +82,7 @@ def read_json(file: Path) -> Any:
         raise UserError(f"{file}: this is not valid JSON: {error}.") from None
 
 
-def checked_record(record: Any, shape: type[Record], place: object) -> Record:
+def checked_record[Record: BaseModel](record: Any, shape: type[Record], place: object) -> Record:
     """A JSON object as a pydantic model, or an error that starts with `place`."""
     if not isinstance(record, dict):
         raise UserError(f"{place}: this should be a JSON object with the keys {', '.join(shape.model_fields)}.")
@@ -93,7 +92,7 @@ def checked_record(record: Any, shape: type[Record], place: object) -> Record:
         raise UserError(f"{place}: {describe(error)}") from None
 
 
-def read_versioned(file: Path, shape: type[Record], version: int) -> Record:
+def read_versioned[Record: BaseModel](file: Path, shape: type[Record], version: int) -> Record:
     """A JSON file that states its `format`, which may be any up to `version`, checked against a pydantic model."""
     saved = read_json(file)
     if isinstance(saved, dict) and saved.get("format") not in range(1, version + 1):

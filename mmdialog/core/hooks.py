@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Callable, Iterator
 from importlib.metadata import entry_points
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 
 hookimpl = pluggy.HookimplMarker("mmdialog")
 _hookspec = pluggy.HookspecMarker("mmdialog")
 logger = logging.getLogger(__name__)
-Provided = TypeVar("Provided")
 
 
 class _Hooks:
@@ -33,7 +32,7 @@ def call_hook(plugin: object, name: str, **arguments: object) -> None:
     hook(**arguments)
 
 
-def from_installed(group: str, provided_by: Callable[[object, str], Provided]) -> Iterator[Provided]:
+def from_installed[Provided](group: str, provided_by: Callable[[object, str], Provided]) -> Iterator[Provided]:
     """What each installed plugin provides, given its package. One that fails is named in a warning and skipped."""
     # pluggy's own loader stops at the first broken plugin, and drops one whose name is taken.
     for entry in entry_points(group=group):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import torch
 import torch.distributed as dist
@@ -16,7 +16,6 @@ from torch import Tensor
 
 from mmdialog.core.errors import UserError
 
-Value = TypeVar("Value")
 _TIMEOUT = timedelta(minutes=30)
 
 
@@ -43,11 +42,11 @@ class ProcessGroup:
     def is_main(self) -> bool:
         return self.rank == 0
 
-    def share(self, values: Sequence[Value]) -> Sequence[Value]:
+    def share[Value](self, values: Sequence[Value]) -> Sequence[Value]:
         """This process's slice. The slices follow in rank order, and are never padded, so one may be empty."""
         return values[len(values) * self.rank // self.size : len(values) * (self.rank + 1) // self.size]
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         """Every process's value, in rank order."""
         values = [value] * self.size
         if self.size > 1:
@@ -55,7 +54,7 @@ class ProcessGroup:
                 dist.all_gather_object(values, value, self.hosts)
         return values
 
-    def on_main(self, work: Callable[[], Value]) -> Value:
+    def on_main[Value](self, work: Callable[[], Value]) -> Value:
         """What `work` returns in the main process, which the others wait for."""
         outcome: Any = None
         try:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -19,7 +19,6 @@ from mmdialog.core.registry import Registry
 Overrides = Sequence[str] | Mapping[str, Any]
 """`["train.epochs=3"]` or `{"train.epochs": 3}`."""
 Tree = dict[str, Any]
-Checked = TypeVar("Checked", bound=Options)
 _KIND_AT_KEY: dict[str, type[Options]] = {
     "fusion": Fusion.Options,
     "context": Context.Options,
@@ -51,7 +50,7 @@ def load_changed_recipe(source: str | Path | Recipe, changes: Sequence[Tree], re
     return recipe.model_copy(update={"data": recipe.data.to_train_on()}) if is_trained else recipe
 
 
-def checked(kind: type[Checked], tree: Tree, origin: str, registry: Registry) -> Checked:
+def checked[Checked: Options](kind: type[Checked], tree: Tree, origin: str, registry: Registry) -> Checked:
     """The tree as options, or an error that names where the fault was written."""
     try:
         return kind.model_validate(tree, context=registry)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 from numpy.typing import NDArray
 
@@ -12,11 +12,8 @@ Tokens = tuple[str, ...]
 Statistics = NDArray[Any]
 """One row an example. Any selection of rows can be reduced, so tags and resampling need no second pass."""
 
-Truth = TypeVar("Truth")
-Output = TypeVar("Output")
 
-
-class Metric(Component, ABC, Generic[Truth, Output]):
+class Metric[Truth, Output](Component, ABC):
     """Per-example statistics and their reduction. Subclass one of the four kinds below."""
 
     class Options(Block):

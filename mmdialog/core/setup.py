@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import Any, Literal, Protocol, Self
 
 from numpy.typing import NDArray
 from pydantic import PositiveInt
@@ -14,7 +14,6 @@ from mmdialog.core.findings import Findings
 from mmdialog.core.options import Options, PartOptions, RecipePath
 from mmdialog.core.registry import Registry
 
-Value = TypeVar("Value")
 PhotoFunction = Callable[[Sequence[str]], NDArray[Any]]
 """Maps photo files to an array with one row for each."""
 
@@ -92,7 +91,7 @@ class Setup:
     def at(self, key: str) -> Self:
         return replace(self, place=f"{self.place}.{key}")
 
-    def asset(self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
+    def asset[Value](self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
         """A JSON value that is fitted once from the training data, and saved with the run.
 
         Given JSON-like `settings` that hold all else that it depends on, it is also cached for other runs.
@@ -100,7 +99,7 @@ class Setup:
         self._assets_used.add(name)
         return self.fitted(name, fit, settings)
 
-    def fitted(self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
+    def fitted[Value](self, name: str, fit: Callable[[Corpus], Value], settings: object = None) -> Value:
         """An asset that no weight depends on, so that a run which starts from another fits it anew."""
         if name not in self.assets:
             if self.corpus is None:
@@ -109,7 +108,7 @@ class Setup:
         value: Value = self.assets[name]
         return value
 
-    def shared(self, name: str, make: Callable[[], Value]) -> Value:
+    def shared[Value](self, name: str, make: Callable[[], Value]) -> Value:
         """The one object of this name in the model, made on first request."""
         if name not in self.modules:
             self.modules[name] = make()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from random import Random
-from typing import TypeVar, overload
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from mmdialog.core.dialog import Dialog, Example, Item, examples_of
 from mmdialog.data.records import Records
 
-Element = TypeVar("Element")
 
-
-def batched(elements: Iterable[Element], size: int) -> Iterator[list[Element]]:
+def batched[Element](elements: Iterable[Element], size: int) -> Iterator[list[Element]]:
     iterator = iter(elements)
     while batch := list(islice(iterator, size)):
         yield batch
@@ -61,7 +59,7 @@ class Examples(Sequence[Example]):
 
         Both follow from the seed and the epoch alone, so a resumed epoch draws what an unbroken one would.
         """
-        for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)):
+        for row in np.random.default_rng([seed, epoch]).permutation(len(self._dialogs)).tolist():
             if skip < self._reply_counts[row]:
                 for example in self._of_dialog(row)[skip:]:
                     yield _with_shuffled_candidates(example, f"{seed} {epoch} {row} {len(example.turns)}")

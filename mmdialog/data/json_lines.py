@@ -6,13 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import Record, checked_record
+from mmdialog.core.files import checked_record
 
 MAX_LINE_CHARACTERS = 50_000_000
 
 
-def read_records(file: Path, shape: type[Record]) -> Iterator[tuple[int, Record]]:
+def read_records[Record: BaseModel](file: Path, shape: type[Record]) -> Iterator[tuple[int, Record]]:
     """Each record with its number, checked against a pydantic model."""
     for number, place, record in json_records(file):
         yield number, checked_record(record, shape, place)

@@ -29,6 +29,22 @@ from mmdialog.data.records import Records
 _PHOTOS_AT_ONCE = 64
 
 
+class _CachedRows:
+    """A `PhotoFunction` that looks its rows up, and computes those of photos that the store does not have."""
+
+    def __init__(self, file: Path, photos: Records, compute: PhotoFunction) -> None:
+        self._file, self._photos, self._compute = file, photos, compute
+        self._table = np.load(file, mmap_mode="r")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process maps the file for itself."""
+        return _CachedRows, (self._file, self._photos, self._compute)
+
+    def __call__(self, files: Sequence[str]) -> NDArray[Any]:
+        rows = [self._photos.row_of(file) for file in files]
+        return self._compute(files) if None in rows else np.asarray(self._table[rows])
+
+
 class Store:
     """A prepared data set. It is the `Corpus` that components see."""
 
@@ -82,13 +98,7 @@ class Store:
         if not len(self.photos):
             return compute
         folder = build_once(self.folder / f"photos-{digest(settings)}", lambda to: self._fill(to, compute))
-        table = np.load(folder / "rows.npy", mmap_mode="r")
-
-        def look_up(files: Sequence[str]) -> NDArray[Any]:
-            rows = [self.photos.row_of(file) for file in files]
-            return compute(files) if None in rows else np.asarray(table[rows])
-
-        return look_up
+        return _CachedRows(folder / "rows.npy", self.photos, compute)
 
     def _fill(self, folder: Path, compute: PhotoFunction) -> None:
         count = len(self.photos)

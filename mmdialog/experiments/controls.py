@@ -1,15 +1,12 @@
 """Controls that show whether a model uses an input: test examples swap it at random."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
 from mmdialog.core.dialog import Example
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.data.store import Store
-
-Value = TypeVar("Value")
 
 
 def check_control(what: str | None, store: Store) -> None:
@@ -33,7 +30,7 @@ def shuffled(examples: list[Example], what: str, seed: int) -> list[Example]:
     ]
 
 
-def _swaps(values: list[Value], seed: int) -> dict[Value, Value]:
+def _swaps[Value](values: list[Value], seed: int) -> dict[Value, Value]:
     """Sends each distinct value to another, along one random cycle."""
     distinct = list(dict.fromkeys(values))
     cycle = [distinct[row] for row in np.random.default_rng(seed).permutation(len(distinct))]

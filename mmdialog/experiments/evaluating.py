@@ -7,7 +7,6 @@ from copy import copy
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
 from mmdialog.assistant.assistant import Assistant, TestReply
 from mmdialog.assistant.loading import open_assistant, saved_recipe
@@ -41,7 +40,6 @@ from mmdialog.scoring.floors import TrainingPriors
 from mmdialog.scoring.results import RankingCase, ReplyRankingCase, Results, SearchCase, TextCase, score_cases
 
 _EXAMPLES_BEHIND_FLOORS = 200_000
-Answered = TypeVar("Answered")
 
 
 def evaluate(
@@ -116,7 +114,7 @@ def score_test_split(
     return job.processes.on_main(record)
 
 
-def answer_all(
+def answer_all[Answered](
     answer: Callable[[Sequence[Example], Sequence[Sequence[str]]], list[Answered]],
     examples: Sequence[Example],
     candidates: Sequence[Sequence[str]],

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -17,11 +17,8 @@ from mmdialog.core.setup import Setup
 from mmdialog.data.history import question_of
 from mmdialog.nn.standardise import StandardiseOutput
 
-Value = TypeVar("Value", bound=Hashable)
-Row = TypeVar("Row")
 
-
-class Distinct(dict[Value, int]):
+class Distinct[Value: Hashable](dict[Value, int]):
     """Numbers values in the order in which they first appear."""
 
     def number(self, values: Iterable[Value]) -> list[int]:
@@ -89,7 +86,7 @@ class Slot(nn.Module):
         )
 
 
-class Section(nn.Module, Generic[Row]):
+class Section[Row](nn.Module):
     """Returns each encoder's output by its name, and the joined output by the section's own `name`."""
 
     name: str

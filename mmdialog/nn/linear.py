@@ -1,6 +1,6 @@
 """The large products: a linear layer that suits CPUs, and the loss over a vocabulary."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -8,10 +8,9 @@ from torch.nn.functional import linear, pad
 
 _HAS_WIDE_CORES = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 _PRODUCTS_OF_A_LARGE_CALL = 2**24
-Layer = TypeVar("Layer", bound=nn.Module)
 
 
-def as_table(layer: Layer) -> Layer:
+def as_table[Layer: nn.Module](layer: Layer) -> Layer:
     """Marks a layer that has a row for each word. Like an embedding, it is no hidden matrix, so Muon leaves it out."""
     vars(layer)["is_table"] = True
     return layer

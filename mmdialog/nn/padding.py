@@ -31,7 +31,7 @@ def rounded_up(count: int, multiple: int) -> int:
 def pad_ids(rows: Sequence[Sequence[int]], multiple: int = 1) -> Padded:
     """The number of steps is rounded up to a `multiple`."""
     lengths = np.array([len(row) for row in rows], dtype=np.int64)
-    mask = np.arange(rounded_up(lengths.max(initial=1), multiple)) < lengths[:, None]
+    mask = np.arange(rounded_up(int(lengths.max(initial=1)), multiple)) < lengths[:, None]
     ids = np.zeros(mask.shape, dtype=np.int64)
     ids[mask] = list(chain.from_iterable(rows))
     return Padded(torch.from_numpy(ids), torch.from_numpy(mask))

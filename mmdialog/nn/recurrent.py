@@ -9,6 +9,8 @@ from mmdialog.core.encoded import Encoded
 
 Cell = Literal["lstm", "gru"]
 _CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
+_CPU_HAS_BF16_RNNS = not torch.backends.mkldnn.is_available() or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+"""Without AVX-512, oneDNN still takes an LSTM under autocast, and then fails."""
 
 
 class Recurrent(nn.Module):
@@ -65,13 +67,15 @@ def make_rnn(cell: Cell, input_width: int, hidden: int, layers: int = 1, dropout
 
 
 def run_rnn(rnn: nn.Module, inputs: Tensor, *state: Any) -> Any:
-    """`rnn(inputs, *state)`, kept in fp32 during bf16 training on a GPU.
+    """`rnn(inputs, *state)`, kept in fp32 where bf16 has no kernel.
 
     Autocast runs cuDNN's RNNs in fp16 whatever type it was given, and bf16 training has no loss scaler to keep
     their gradients from underflowing. In fp32, cuDNN still uses the tensor cores, through TF32.
     """
-    if inputs.is_cuda and torch.is_autocast_enabled("cuda") and torch.get_autocast_dtype("cuda") == torch.bfloat16:
-        with torch.autocast("cuda", enabled=False):
+    kind = inputs.device.type
+    lacks_bf16 = kind == "cuda" or (kind == "cpu" and not _CPU_HAS_BF16_RNNS)
+    if lacks_bf16 and torch.is_autocast_enabled(kind) and torch.get_autocast_dtype(kind) == torch.bfloat16:
+        with torch.autocast(kind, enabled=False):
             return rnn(inputs.float(), *state)
     return rnn(inputs, *state)
 

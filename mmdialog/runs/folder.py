@@ -4,7 +4,7 @@ import platform
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, TypeAdapter
@@ -25,7 +25,6 @@ from mmdialog.scoring.results import Results
 
 FORMAT = 2
 CATALOG, INDEX, METRICS = "catalog", "product_vectors.safetensors", "metrics.json"
-Saved = TypeVar("Saved")
 
 
 class RunInfo(BaseModel):
@@ -155,7 +154,7 @@ class RunFolder:
     def results(self) -> Results:
         return with_headlines(self._read(self.metrics_file, Results))
 
-    def _read(self, file: Path, shape: type[Saved]) -> Saved:
+    def _read[Saved](self, file: Path, shape: type[Saved]) -> Saved:
         with as_damage_to(file):
             return TypeAdapter(shape).validate_python(read_json(self.require(file)))
 

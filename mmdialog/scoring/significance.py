@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from mmdialog.scoring.scorer import ALL, Rows, Scores
 
 Intervals = dict[str, tuple[float, float]]
-Key = TypeVar("Key")
 _RESAMPLES = 1000
 _ROUNDING = 1e-12
 
@@ -32,7 +31,7 @@ def bootstrap(score: Callable[[Rows], Scores], dialog_of_row: Sequence[str]) -> 
     return {name: _interval(samples) for name, samples in _resample(score, dialog_of_row).items()}
 
 
-def paired_test(
+def paired_test[Key](
     by_seed: Callable[[Rows], Mapping[Key, Sequence[Sequence[float]]]], dialog_of_row: Sequence[str]
 ) -> dict[Key, Difference]:
     """For each key, one system's mean over its seeds less another's, on the same rows.
@@ -84,7 +83,7 @@ def _t_test(
     return Difference(value, value - margin, value + margin, float(2 * student.sf(abs(value) / error, freedom)))
 
 
-def _resample(
+def _resample[Key](
     score: Callable[[Rows], Mapping[Key, Any]], dialog_of_row: Sequence[str]
 ) -> dict[Key, NDArray[np.float64]]:
     _, dialogs = np.unique(dialog_of_row, return_inverse=True)

@@ -24,7 +24,7 @@ from mmdialog.web.admission import Admission
 from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
 from mmdialog.web.photo_trials import LARGEST_SIZE
 from mmdialog.web.server import encoded_photo, jpeg_of, local_app
-from mmdialog.web.worker import Result, Worker
+from mmdialog.web.worker import Worker
 
 _FILES = [each.name for each in (files("mmdialog.web") / "assets").iterdir()]
 _ASSETS = {"/": "chat.html", **{f"/{name}": name for name in _FILES if name.startswith(("chat", "widget", "icon"))}}
@@ -77,7 +77,7 @@ def chat_app(
             raise UserError(f"example: there is no such example. This run has {len(prompts)}, counted from 0.")
         return opened.model_copy(update={"streams": streams_of(prompts[example]) | opened.streams})
 
-    async def answered(job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
+    async def answered[Result](job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
         return await worker.run(lambda assistant, opened: job(assistant, grounded(opened, sent.example)), sent)
 
     @app.post("/reply", response_model=Answer, responses=_REFUSALS)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self, TypeVar
+from typing import Self
 
 from PIL import Image
 
@@ -16,8 +16,6 @@ from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError
 from mmdialog.web.messages import SentDialog
 from mmdialog.web.uploads import Uploads
-
-Result = TypeVar("Result")
 
 
 class Worker:
@@ -42,7 +40,7 @@ class Worker:
         self._uploads.close()
         self._folder.cleanup()
 
-    def consult(self, job: Callable[[Assistant], Result]) -> Result:
+    def consult[Result](self, job: Callable[[Assistant], Result]) -> Result:
         """In the caller's thread. A job that a swap overtakes is done again: its products and photos may be gone."""
         while True:
             assistant = self.assistant
@@ -55,7 +53,7 @@ class Worker:
                 if self.assistant is assistant:
                     return result
 
-    async def run(self, job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
+    async def run[Result](self, job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
         def work() -> Result:
             with self._uploads.opened(sent) as dialog:
                 return self.consult(lambda assistant: job(assistant, dialog))

@@ -1,6 +1,6 @@
 """Checks every shipped recipe on CUDA against the CPU, then times it: python -m tests.benchmarks.gpu FOLDER
 
-It needs no data and no network: the inputs are generated, and backbones start from random weights.
+It needs no data: the inputs are generated, and backbones start from random weights. Text models must be cached.
 """
 
 import copy
@@ -22,7 +22,7 @@ from tests.benchmarks import timing
 from tests.benchmarks.workloads import avsd_shaped, mmd_shaped
 
 _CHECKED_EXAMPLES = 8
-_NEED_FILES = {"video"}  # Its model is that of `avsd`.
+_SKIPPED = {"assistant", "simmc/best", "video"}  # One has no model, and the others' are `reply-ranker`'s and `avsd`'s.
 
 
 def offline_overrides(name, folder, registry, dialogs):
@@ -31,6 +31,8 @@ def offline_overrides(name, folder, registry, dialogs):
         "dstc7": lambda: avsd_shaped(folder / f"avsd-{dialogs}", dialogs // 4),
     }
     overrides = data[family]() if (family := name.split("/")[0]) in data else [f"data.dialogs={dialogs}"]
+    if name in ("assistant-tuned", "reply-ranker"):  # They have no data of their own.
+        overrides.insert(0, "data.type=shop")
 
     def without_downloads(tree, path):
         if tree.get("pretrained"):
@@ -83,7 +85,7 @@ def check(job, device):
 @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="An override for every recipe.")
 def main(folder, recipes, device, examples, changes):
     registry, failed = mmdialog.load_registry(), False
-    for name in recipes or [each for each in registry.recipes if each not in _NEED_FILES]:
+    for name in recipes or [each for each in registry.recipes if each not in _SKIPPED]:
         try:
             overrides = offline_overrides(name, folder, registry, examples // 2)
             overrides += [f"train={{device: {device}, epochs: 2}}", *changes]

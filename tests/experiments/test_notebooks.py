@@ -1,3 +1,4 @@
+import pickle
 import sys
 
 import numpy as np
@@ -8,7 +9,8 @@ import mmdialog
 from mmdialog import Outcome, UserError
 from mmdialog.data.examples import Examples
 from mmdialog.data.records import Records, write_records
-from tests.tiny import model_and_store, system, user
+from tests.tiny import model_and_store, system, tiny_overrides, user
+from tests.tiny_encoders import write_photo_model
 
 
 def test_an_outcome_gives_its_scores_predictions_and_history_as_frames(umd_run):
@@ -70,3 +72,16 @@ def test_a_data_loader_feeds_a_model_also_from_a_worker(tiny_shop):
     assert {name: loss.total.item() for name, loss in model(batch).items()} == pytest.approx(
         {name: loss.total.item() for name, loss in expected.items()}
     )
+
+
+@pytest.mark.parametrize("name", ["avsd", "kmd", "shop-lm", "simmc/best", "umd-plus", "with a pretrained photo model"])
+def test_a_model_can_be_sent_to_a_worker_that_is_not_forked(name, tiny_shop, tiny_lm, registry, tmp_path):
+    photo = f"model.utterance.encoders.item={{type: pretrained_photo, model: '{tmp_path}', frozen: true}}"
+    if name in registry.recipes:
+        model, store = mmdialog.build(name, tiny_overrides(name, tiny_shop, tiny_lm, registry))
+    else:
+        write_photo_model(tmp_path)
+        model, store = mmdialog.build("umd", [*(each for each in tiny_shop if ".item=" not in each), photo])
+    examples, sent = store.examples("train")[:4], pickle.loads(pickle.dumps(model.eval()))
+    totals = [[loss.total.item() for loss in model(each.collate(examples)).values()] for each in (model, sent)]
+    assert totals[0] == pytest.approx(totals[1])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -48,10 +48,7 @@ class _DialogFile(Record):
     dialogs: list[VideoDialog]
 
 
-Layout = TypeVar("Layout", bound=Record)
-
-
-def parse(layout: type[Layout], content: Any, file: Path, fix: str) -> Layout:
+def parse[Layout: Record](layout: type[Layout], content: Any, file: Path, fix: str) -> Layout:
     try:
         return layout.model_validate(content)
     except ValidationError as error:

@@ -4,20 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
 
 from mmdialog import CATEGORY, PRICE, SALE, STOCK, Resources
 from mmdialog.data import normalise_label, word_keys
 from mmdialog_plugins.llm.server import NoAnswer
 
-Meaning = TypeVar("Meaning")
-Steps = TypeVar("Steps", bound=tuple[str, ...])
 _MOST_VALUES, _MOST_CATEGORIES, _MOST_FIELDS, _MOST_QUESTIONS, _MOST_NAMED = 150, 80, 30, 50, 30
 _LONGEST_LABEL, _MOST_WORDS_IN_A_NAME = 100, 4
 _SMALL_TALK = "greeting", "introduction", "thanks", "farewell", "acknowledgement"
 
 
-class Menu(dict[str, Meaning]):
+class Menu[Meaning](dict[str, Meaning]):
     """What each label stands for in the catalog."""
 
     def __init__(self, entries: Iterable[tuple[str, Meaning]]) -> None:
@@ -66,7 +63,7 @@ class CatalogChoices:
         keys = word_keys(messages)
         phrases = [keys[at : at + size] for at in range(len(keys)) for size in range(1, _MOST_WORDS_IN_A_NAME + 1)]
 
-        def named(further: Mapping[tuple[str, ...], list[Meaning]]) -> Iterable[Meaning]:
+        def named[Meaning](further: Mapping[tuple[str, ...], list[Meaning]]) -> Iterable[Meaning]:
             return islice((each for phrase in dict.fromkeys(phrases) for each in further.get(phrase, ())), _MOST_NAMED)
 
         values, paths = [*self._values, *named(self._further_values)], [*self._paths, *named(self._further_paths)]
@@ -77,7 +74,7 @@ class CatalogChoices:
         )
 
 
-def _by_name(entries: Iterable[Steps]) -> dict[tuple[str, ...], list[Steps]]:
+def _by_name[Steps: tuple[str, ...]](entries: Iterable[Steps]) -> dict[tuple[str, ...], list[Steps]]:
     named = defaultdict(list)
     for each in entries:
         named[word_keys(each[-1])].append(each)

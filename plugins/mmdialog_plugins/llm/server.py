@@ -9,7 +9,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
@@ -48,9 +48,6 @@ class Answer(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
 
-Filled = TypeVar("Filled", bound=Answer)
-
-
 class _Message(BaseModel):
     content: str
 
@@ -86,7 +83,9 @@ class ChatServer:
         self._tls = httpx.create_ssl_context()
         self._paused_until, self._failure = 0.0, ""
 
-    def ask(self, instructions: str, data: object, form: type[Filled], narrowed: dict[str, Any]) -> Filled:
+    def ask[Filled: Answer](
+        self, instructions: str, data: object, form: type[Filled], narrowed: dict[str, Any]
+    ) -> Filled:
         """`instructions` are ours alone, and all that others wrote belongs in `data`.
 
         `narrowed` has schemas that take the place of those of the form's fields.

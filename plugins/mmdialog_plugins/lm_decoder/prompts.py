@@ -17,6 +17,7 @@ class Tokeniser:
     def __init__(self, saved: Mapping[str, Any]) -> None:
         from tokenizers import Tokenizer
 
+        self._saved = saved
         self._backend = Tokenizer.from_str(saved["tokenizer"])
         self._backend.no_padding()
         self._backend.no_truncation()
@@ -29,6 +30,9 @@ class Tokeniser:
         self.line_break = self._ids("\n")[-1:] or [self.start]
         # A dialog's turns come up again for each of its replies.
         self.encode = lru_cache(maxsize=4096)(self._encode)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokeniser, (self._saved,)
 
     def decode(self, ids: list[int]) -> str:
         return " ".join(self._backend.decode(ids).split())

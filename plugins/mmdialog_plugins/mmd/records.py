@@ -1,14 +1,12 @@
 """The fields that are read from MMD's JSON files. Any of them may be absent, null or empty."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, RootModel, ValidationError, model_validator
 
 from mmdialog import UserError
 from mmdialog.data import read_json
-
-_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def _parts(value: Any) -> tuple[str, ...]:
@@ -74,7 +72,7 @@ class ProductRecord(_Record):
     url: _Text = ""
 
 
-def read_record(file: Path, model: type[_Model]) -> _Model:
+def read_record[Model: BaseModel](file: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate(read_json(file))
     except ValidationError as error:

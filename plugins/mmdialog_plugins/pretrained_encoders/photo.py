@@ -83,7 +83,7 @@ class PretrainedPhoto(Encoder):
     def prepare(self, corpus: Corpus) -> None:
         if self.is_always_frozen:
             settings = [self.size, self.tower.description, weights_digest(self.tower)]
-            self._features_of = corpus.cache_photos(settings, lambda files: self._features(self._pixels(files)))
+            self._features_of = corpus.cache_photos(settings, self._computed_features)
         else:
             self._pixels_of = corpus.cache_photos([self.size], self._pixels)
 
@@ -107,6 +107,9 @@ class PretrainedPhoto(Encoder):
         with evaluating(self.tower.modules()), inference(device := next(self.tower.parameters()).device):
             features: NDArray[Any] = self.tower(torch.from_numpy(pixels).to(device)).cpu().numpy()
         return features
+
+    def _computed_features(self, files: Sequence[str]) -> NDArray[Any]:
+        return self._features(self._pixels(files))
 
     def _remembered_features(self, files: Sequence[str]) -> NDArray[Any]:
         keys = {file: (file_digest(file), self.size) for file in files}

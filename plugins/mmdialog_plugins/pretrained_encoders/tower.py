@@ -40,7 +40,7 @@ class Tower(nn.Module):
         self._weights = list(self.network.parameters())
         self._remembered: dict[Hashable, Tensor] = {}
         self._bytes = 0
-        self.register_load_state_dict_post_hook(lambda tower, keys: tower._forget())  # type: ignore[no-untyped-call]
+        self.register_load_state_dict_post_hook(Tower._forget)  # type: ignore[no-untyped-call]
 
     @classmethod
     def of(cls, options: PretrainedOptions, name: str, setup: Setup) -> Self:
@@ -66,7 +66,7 @@ class Tower(nn.Module):
             self._remembered[key], self._bytes = output, self._bytes + output.nbytes
         return output
 
-    def _forget(self) -> None:
+    def _forget(self, *_: object) -> None:
         self._remembered, self._bytes = {}, 0
 
     def _part_of(self, whole: Any) -> Any:

@@ -35,6 +35,7 @@ class Terms(NamedTuple):
 
 class Matcher:
     def __init__(self, fitted: dict[str, Any]) -> None:
+        self._fitted = fitted
         self._rarities: dict[str, float] = fitted["rarities"]
         self._fields = [NUMBER, *fitted["values"]]
         self._fields_of: defaultdict[str, list[int]] = defaultdict(list)
@@ -43,6 +44,9 @@ class Matcher:
                 self._fields_of[value].append(position)
         self.features = len(_WORD_SOURCES) + len(_VALUE_SOURCES) * len(self._fields)
         self.terms = lru_cache(_TEXTS_REMEMBERED)(self._terms)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matcher, (self._fitted,)
 
     def counts(self, examples: Sequence[Example], texts: Sequence[str]) -> Tensor:
         """(examples, texts, features): the shared words by source, and then the values by field and source."""

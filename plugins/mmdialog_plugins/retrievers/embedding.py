@@ -138,5 +138,5 @@ def _gathered(keys: NDArray[np.int64], parts: list[Index]) -> Index:
         if (sizes := np.where(own == _NOTHING, 0, ends - starts)).any():
             rows = order[np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())]
             vectors = vectors if vectors.numel() else vectors.new_zeros(len(keys), part["vectors"].shape[1])
-            vectors[rows] = part["vectors"][np.repeat(sources, sizes)]
+            vectors[torch.from_numpy(rows)] = part["vectors"][torch.from_numpy(np.repeat(sources, sizes))]
     return {"keys": torch.from_numpy(keys), "vectors": vectors} if vectors.numel() else {}

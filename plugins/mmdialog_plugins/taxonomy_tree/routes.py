@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from typing import TypedDict, TypeVar
+from typing import TypedDict
 
 from mmdialog import Item
 
@@ -10,8 +10,6 @@ OTHER = 0
 """The node of a level, or of an attribute, for whatever is rare, unseen or unknown."""
 PASS = -1
 """In place of a node, at a level that a short path does not reach."""
-
-Label = TypeVar("Label", bound=Hashable)
 
 
 class Nodes(TypedDict):
@@ -29,7 +27,7 @@ def fit_nodes(products: Iterable[Item], depth: int, min_count: int, max_nodes: i
         for key, value in product.labels():
             values[key][value] += 1
 
-    def frequent(counts: Counter[Label]) -> list[Label]:
+    def frequent[Label: Hashable](counts: Counter[Label]) -> list[Label]:
         return [label for label, count in counts.most_common(max_nodes) if count >= min_count]
 
     # A catalog with no attributes still needs one branch to carry the photo.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -27,7 +27,6 @@ MAX_FRAMES = 500_000
 _SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg", "protocol_whitelist": "none"}
 _CLOCK_ERROR = 0.001  # Matroska rounds times to milliseconds.
 _MISSING_SECONDS = 0.25
-AnyStream = TypeVar("AnyStream", bound=Stream)
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ class Clip:
     def pictures(self) -> Iterator[Picture]:
         with self._container() as container:
             stream = self._video(container)
-            stream.thread_type = "AUTO"
+            stream.cctx.thread_type = "AUTO"
             stream.codec_context.thread_count = 2 if is_reading_uploads() else 0
             # The header's size was checked, but any later frame may state another.
             stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
@@ -175,7 +174,7 @@ class Clip:
             )
 
 
-def _main(streams: Sequence[AnyStream]) -> AnyStream | None:
+def _main[AnyStream: Stream](streams: Sequence[AnyStream]) -> AnyStream | None:
     """The track that a player would pick: the default or else the first, of those that are decodable and no cover."""
     playable = [each for each in streams if each.codec_context and Disposition.attached_pic not in each.disposition]
     return max(playable, key=lambda each: Disposition.default in each.disposition, default=None)

@@ -2,13 +2,11 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from mmdialog import Findings, UserError
 from mmdialog.data import batched, tidy
 from mmdialog_plugins.catalogs.tables import Table
 
-Value = TypeVar("Value")
 _ROWS_AT_ONCE = 200  # So few that the garbage collector never takes them for long-lived.
 _CELLS_TRIED = 5000
 
@@ -34,7 +32,7 @@ class Columns:
         """A column's tidied cells. Those of no column are empty."""
         return self._cells[name] if name else [""] * len(self)
 
-    def read(self, name: str | None, reader: Callable[[str], Value]) -> list[Value]:
+    def read[Value](self, name: str | None, reader: Callable[[str], Value]) -> list[Value]:
         """What `reader` makes of each cell. Equal cells share one result."""
         if not name:
             return [reader("")] * len(self)
