@@ -1,7 +1,10 @@
 """Ranking the true reply among `negative_texts`: the scores, ranking by likelihood, and the trained ranker."""
 
 import json
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -102,3 +105,17 @@ def test_wrong_replies_are_drawn_from_other_dialogs_and_never_say_the_same():
     assert drawn == list(with_drawn_negative_texts(examples, 3, "valid"))
     with pytest.raises(mmdialog.UserError, match="valid split's other dialogs have only 3 different replies"):
         list(with_drawn_negative_texts(examples, 4, "valid"))
+
+
+@pytest.mark.slow
+def test_the_matches_have_the_same_bits_in_every_process():
+    script = """
+from mmdialog import Example, Turn
+from mmdialog_plugins.reply_ranker.matching import Matcher
+rarities = {f"w{n}": 1 / n for n in range(1, 300)}
+texts = [" ".join(list(rarities)[start:]) for start in range(20)]
+example = Example((Turn(speaker="user", text=texts[0]),))
+print(Matcher({"rarities": rarities, "values": {}}).counts([example], texts).tolist())
+"""
+    command = [sys.executable, "-c", script]
+    assert len({subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"}) == 1

@@ -60,7 +60,7 @@ class Matcher:
         for own, example in zip(counts, examples, strict=True):
             in_view, earlier = _products_of(example)
             for source, said in enumerate(self._words_of(example, in_view)):
-                for word in said.keys() & words.keys():
+                for word in filter(words.__contains__, said):  # A set's order would change the sum's rounding.
                     own[words[word], source] += said[word]
             said_values = {value for turn in example.turns for value, _ in self.terms(turn.text).values}
             sources = _values_of(in_view), _values_of(earlier), said_values
