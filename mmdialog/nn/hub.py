@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from huggingface_hub import constants
 from pydantic import BeforeValidator, Field, TypeAdapter
 
 from mmdialog.core.errors import UserError
@@ -13,6 +14,9 @@ from mmdialog.core.options import RecipePath
 
 _PATIENCE_SECONDS, _LONGEST_WAIT_SECONDS = 10, 86_400
 _MODEL_FILES = ["*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
+
+# Behind a mirror, the client's wait may be set to years, which it cannot count. Data sets and metrics use it too.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
 
 
 def _located(name: Any) -> Any:
@@ -26,11 +30,9 @@ ModelName = Annotated[str, BeforeValidator(_located), Field(min_length=1)]
 
 def hub_is_reachable(repository: str) -> bool:
     """Asks once, where the client would retry each of a model's files for half a minute. A refusal is an answer."""
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError
 
-    # Every download comes after this. Behind a mirror, the client's wait may be set to years, which it cannot count.
-    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     try:
         get_hf_file_metadata(hf_hub_url(repository.partition("@")[0], "config.json"), timeout=_PATIENCE_SECONDS)
     except Exception as error:  # Their classes belong to whichever HTTP library the hub's client uses.
@@ -41,8 +43,6 @@ def hub_is_reachable(repository: str) -> bool:
 @contextmanager
 def hub_offline(offline: bool = True) -> Iterator[None]:
     """Within this, timm and transformers find only what is cached."""
-    from huggingface_hub import constants
-
     before = constants.HF_HUB_OFFLINE
     constants.HF_HUB_OFFLINE = before or offline
     try:

@@ -45,6 +45,7 @@ def test_json_of_any_shape_is_refused_for_a_few_times_its_size(client):
         (b'{"turns": [' + b"{}," * 1_000_000 + b"{}]}", "100,000 commas"),
         (('{"turns": [' + "[]," * 200_000 + "[]]}").encode("utf-16"), "100,000 commas"),
         (b"[" * 1_000_000, "100,000 commas"),
+        (b"[" * 99_000 + b"]" * 99_000, "error parsing"),
         (b"[" * 50_000 + b"]" * 50_000, "Send a JSON object"),
         (b'{"turns": ' + b"[" * 500 + b"]" * 500 + b"}", "too deep"),
         ({"turns": [{}] * 10_000}, "turns.0.speaker"),

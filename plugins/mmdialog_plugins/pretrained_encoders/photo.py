@@ -109,13 +109,13 @@ class PretrainedPhoto(Encoder):
         return features
 
     def _computed_features(self, files: Sequence[str]) -> NDArray[Any]:
-        return self._features(self._pixels(files))
+        return self._features(self._pixels_of(files))
 
     def _remembered_features(self, files: Sequence[str]) -> NDArray[Any]:
         keys = {file: (file_digest(file), self.size) for file in files}
         known = {file: each for file, key in keys.items() if (each := self.tower.recall(key)) is not None}
         if new := [file for file in keys if file not in known]:
-            for file, features in zip(new, torch.from_numpy(self._features(self._pixels_of(new))), strict=True):
+            for file, features in zip(new, torch.from_numpy(self._computed_features(new)), strict=True):
                 known[file] = self.tower.remember(keys[file], features)
         return torch.stack([known[file] for file in files]).numpy()
 

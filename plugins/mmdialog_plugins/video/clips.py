@@ -101,7 +101,7 @@ class Clip:
     def pictures(self) -> Iterator[Picture]:
         with self._container() as container:
             stream = self._video(container)
-            stream.cctx.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             stream.codec_context.thread_count = 2 if is_reading_uploads() else 0
             # The header's size was checked, but any later frame may state another.
             stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
