@@ -18,14 +18,16 @@ from mmdialog.core.decoders import (
     ItemTargets,
     LogProbs,
     NBestLists,
+    OnText,
     Reranker,
     TextDecoder,
     Transform,
+    Utility,
 )
 from mmdialog.core.dialog import Dialog, Example, Item, Split, Turn
 from mmdialog.core.encoded import Encoded, Loss, Memory
 from mmdialog.core.errors import UserError, describe, did_you_mean, first_problem
-from mmdialog.core.extractor import Extractor, Rows
+from mmdialog.core.extractor import Extractor, Rows, Stills
 from mmdialog.core.findings import Findings
 from mmdialog.core.hooks import hookimpl
 from mmdialog.core.layers import Context, Encoder, Fusion
@@ -76,7 +78,7 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.publishing.packing import pack
 from mmdialog.publishing.trec import write_trec
 from mmdialog.reports.comparison import Comparison
-from mmdialog.runs.extractors import ExtractorFile, extract_streams
+from mmdialog.runs.extractors import ExtractorFile, extract_streams, save_extracted
 from mmdialog.scoring.scorer import Scoring
 
 __all__ = [
@@ -122,6 +124,7 @@ __all__ = [
     "Metric",
     "ModelOptions",
     "NBestLists",
+    "OnText",
     "Options",
     "Order",
     "Outcome",
@@ -153,6 +156,7 @@ __all__ = [
     "Setup",
     "Split",
     "Statistics",
+    "Stills",
     "Store",
     "TextDecoder",
     "TextMetric",
@@ -161,6 +165,7 @@ __all__ = [
     "Transform",
     "Turn",
     "UserError",
+    "Utility",
     "Variant",
     "WordOptions",
     "Writer",
@@ -185,6 +190,7 @@ __all__ = [
     "pick_precision",
     "run",
     "save",
+    "save_extracted",
     "study",
     "swap_catalog",
     "with_prefix",

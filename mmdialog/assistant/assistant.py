@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from mmdialog.assistant.search import CatalogSearch
 from mmdialog.assistant.selecting import Found
 from mmdialog.assistant.steps import Parser, Resources, Writer
 from mmdialog.assistant.trained_model import Query, TrainedModel
-from mmdialog.core.decoders import DecodeOptions, Reranker
+from mmdialog.core.decoders import DecodeOptions, OnText, Reranker
 from mmdialog.core.dialog import Dialog, Example, Turn, next_reply
 from mmdialog.core.errors import UserError, describe
 from mmdialog.core.options import Block
@@ -102,10 +102,12 @@ class Assistant:
     @property
     def accepts(self) -> Accepts:
         slots = self.model.utterance.slots if self.model and self.model.utterance else []
+        decoder = self.model.text if self.model else None
         return Accepts(
             photos=any(slot.encoder.reads == "item" for slot in slots)
-            or bool(self.search and self.search.retriever.reads_photos),
-            clips=bool(self._clips and self._clips.available),
+            or bool(self.search and self.search.retriever.reads_photos)
+            or bool(decoder and decoder.reads_photos),
+            clips=bool(self._clips and self._clips.available) or bool(decoder and decoder.reads_clips),
             texts=tuple(dict.fromkeys(each.name for each in self._sources if each.kind == "text")),
             streams=tuple(dict.fromkeys(each.name for each in self._sources if each.kind == "stream")),
         )
@@ -117,26 +119,37 @@ class Assistant:
         texts: Mapping[str, str] | None = None,
         streams: Mapping[str, str | os.PathLike[str]] | None = None,
         clip: str | os.PathLike[str] | None = None,
+        on_text: OnText | None = None,
     ) -> Reply:
-        """Answer the last user turn. `texts`, `streams` and a video `clip` ground the dialog, as in a JSONL file."""
+        """Answer the last user turn. `texts`, `streams` and a video `clip` ground the dialog, as in a JSONL file.
+
+        While a language model writes, `on_text` gets the text so far. What it raises stops the writing.
+        """
         try:
             dialog = Dialog.model_validate({"turns": turns, "texts": texts, "streams": streams, "clip": clip})
         except ValidationError as error:
             raise UserError(describe(error)) from None
-        return self.reply_to([dialog.relative_to(".")])[0]
+        return self.stream(dialog.relative_to("."), on_text)
+
+    def stream(self, dialog: Dialog, on_text: OnText | None) -> Reply:
+        """`reply`, for a `Dialog`."""
+        [query] = self._searched(self._understand([self.example_for(dialog)]), self.options.items)
+        return self._write([replace(query, on_text=on_text)])[0]
 
     def reply_to(self, dialogs: Sequence[Dialog]) -> list[Reply]:
         """Answer the last user turn of each dialog."""
         return self.answer([self.example_for(dialog) for dialog in dialogs])
 
     def example_for(self, dialog: Dialog) -> Example:
-        """The checked example that answers the dialog's last user turn, with any clip turned into streams."""
+        """The checked example that answers the dialog's last user turn, with any clip turned into streams and texts."""
         if dialog.clip:
-            if not self._clips or not self.accepts.streams:
+            if not (self.accepts.clips or (self._clips and self.accepts.streams)):
                 raise UserError("This model was not trained on video, so it cannot use a clip.")
-            dialog = dialog.model_copy(update={"streams": self._clips.streams(dialog.clip) | dialog.streams})
+            dialog = self._clips.grounded(dialog) if self._clips else dialog
         example = next_reply(dialog, self.catalog)
         self._check(example)
+        if self._trained:
+            self._trained.preload(example)
         return example
 
     def answer(self, examples: Sequence[Example], candidates: Sequence[Sequence[str]] | None = None) -> list[Reply]:
@@ -231,8 +244,11 @@ class Assistant:
             f"Your {name} is long, so only {f'{words} words' if words else 'a part'} of it could be read."
             for name, words in cut.items()
         ]
+        has_photos = any(turn.images for turn in example.turns)
         if self.accepts.streams and not example.streams:
             notes.append("No video was given, so this answer is not based on one.")
+        elif self.model and self.model.text and self.model.text.reads_clips and not (example.clip or has_photos):
+            notes.append("No clip or photo was given, so this answer is not based on one.")
         return notes
 
     def _check(self, example: Example) -> None:
@@ -241,7 +257,11 @@ class Assistant:
             raise UserError(f"{name} has nothing to answer. Give it a user turn with a text, a photo or an item.")
         if unknown := [each for turn in example.turns for each in turn.items if each not in self.catalog]:
             logger.warning("%s names items that the catalog lacks: %s.", name, ", ".join(unknown[:3]))
-        given = {"text": example.texts, "stream": example.streams}
+        # A clip in which nobody speaks rightly has no transcript.
+        given: dict[str, Container[str]] = {
+            "text": [*example.texts, *(self._clips.texts if self._clips else ())],
+            "stream": example.streams,
+        }
         for kind, source, _ in self._sources:
             if source not in given[kind]:
                 logger.warning("%s has no '%s' %s, which the model was trained with.", name, source, kind)

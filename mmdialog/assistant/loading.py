@@ -17,6 +17,7 @@ from mmdialog.data.store import Store
 from mmdialog.model.devices import pick_device
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.folder import RunFolder
+from mmdialog.scoring.utility import build_reranker
 
 
 def load(folder: str | PathLike[str], overrides: Overrides = (), *, registry: Registry | None = None) -> Assistant:
@@ -46,19 +47,20 @@ def open_assistant(
     catalog = store.catalog if store else Catalog(run.require(run.catalog_folder))
     reranker: Reranker | None = None
     if rerank and recipe.reranker:
-        reranker = registry.build(recipe.reranker)
+        reranker = build_reranker(recipe, registry)
         with as_damage_to(run.reranker_file):
             reranker.restore(
                 read_json(run.require(run.reranker_file)),
                 lambda name: open_log_probs(RunFolder(run.entry(name)), recipe, registry, catalog, store),
             )
-    streams = [name for kind, name, _ in (model.sources() if model else ()) if kind == "stream"]
+    sources = list(model.sources()) if model else []
+    streams, texts = ([each.name for each in sources if each.kind == kind] for kind in ("stream", "text"))
     assistant = Assistant(
         model,
         catalog,
         recipe.decode,
         reranker,
-        ClipReader(run.extractors_folder, streams, registry),
+        ClipReader(run.extractors_folder, streams, registry, texts),
         steps=recipe.assistant,
         registry=registry,
         assets=None if model else run.assets(),

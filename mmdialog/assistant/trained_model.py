@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 
 from mmdialog.assistant.selecting import SearchResult
-from mmdialog.core.decoders import DecodeOptions, Hypothesis, Reranker
+from mmdialog.core.decoders import DecodeOptions, Hypothesis, OnText, Reranker
 from mmdialog.core.dialog import Example, Turn
 from mmdialog.core.encoded import Memory
 from mmdialog.core.request import Request
@@ -30,6 +30,8 @@ class Query:
     """Its place in the batch."""
     result: SearchResult = field(default_factory=SearchResult)
     """Empty until the search is done."""
+    on_text: OnText | None = None
+    """Set if the user is watching. A slow writer should pass it the reply's text so far."""
 
 
 class Decoded(NamedTuple):
@@ -67,15 +69,22 @@ class TrainedModel:
         index = torch.tensor(rows, device=self.module.device)
         return {name: encoded.select(index) for name, encoded in self._memory.items()}
 
-    def decode(self, queries: Sequence[Query]) -> list[Decoded]:
-        """The text decoder's own words, after any reranking."""
+    def preload(self, example: Example) -> None:
+        if (decoder := self.module.text) and (decoder.reads_photos or decoder.reads_clips):
+            with self.computing():
+                decoder.preload(example)
+
+    def decode(self, queries: Sequence[Query], streaming: bool = False) -> list[Decoded]:
+        """The text decoder's own words, after any reranking. With `streaming`, a lone query's `on_text` gets them."""
         if (decoder := self.module.text) and (new := [each for each in queries if each.row not in self._decoded]):
             examples, reranking = [query.example for query in new], self.module.options.reranker
             with self.computing():
                 collated = self.module.on_device(decoder.collate(examples))
-                lists = decoder.generate(
-                    self.memory(new), collated, self._options, reranking.n_best if reranking else 1
-                )
+                given = self.memory(new), collated, self._options
+                if streaming and not reranking and len(new) == 1 and new[0].on_text:
+                    lists = [decoder.stream(*given, _on_change(new[0].on_text))]
+                else:
+                    lists = decoder.generate(*given, reranking.n_best if reranking else 1)
             best = self._reranker.rerank(examples, lists) if self._reranker else lists
             for query, ranked, hypotheses in zip(new, best, lists, strict=True):
                 self._decoded[query.row] = Decoded(ranked[0].text if ranked else "", hypotheses)
@@ -112,3 +121,14 @@ class TrainedModel:
     def hypotheses(self, query: Query) -> list[Hypothesis]:
         """Empty unless a step has asked for the decoder's words."""
         return self._decoded[query.row].hypotheses if query.row in self._decoded else []
+
+
+def _on_change(on_text: OnText) -> OnText:
+    latest = ""
+
+    def if_changed(text: str) -> None:
+        nonlocal latest
+        if text != latest:
+            on_text(latest := text)
+
+    return if_changed

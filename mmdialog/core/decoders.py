@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import torch
+from numpy.typing import NDArray
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
@@ -28,6 +29,16 @@ class DecodeOptions(Options):
     """Added to a reply's log-probability for each token."""
     max_length: PositiveInt = 30
     """The longest reply, in tokens."""
+    temperature: NonNegativeFloat = 0.0
+    """Above 0, replies are sampled, and `beam` and `length_bonus` are not used. 1 keeps the model's probabilities."""
+    top_k: PositiveInt = 50
+    """Sample only among so many of the likeliest tokens."""
+    top_p: float = Field(default=1.0, gt=0, le=1)
+    """Sample only among the likeliest tokens that together have this probability."""
+    epsilon: float = Field(default=0.0, ge=0, lt=1)
+    """Sample no token that is less likely than this, unless it is the likeliest."""
+    seed: int = Field(default=1, ge=0, lt=2**32)
+    """For sampling. The same seed and dialog give the same reply."""
     items: PositiveInt = 5
     """How many products a catalog search returns."""
     keywords: NonNegativeFloat = 0.0
@@ -39,6 +50,10 @@ class DecodeOptions(Options):
 class Hypothesis(NamedTuple):
     text: str
     score: float
+
+
+OnText = Callable[[str], None]
+"""Gets a reply's whole text so far, each time that it changes."""
 
 
 class Decoder(Component, Preparable, ABC):
@@ -67,6 +82,10 @@ class TextDecoder(Decoder):
 
     texts: tuple[str, ...] = ()
     """The dialog's named texts that it reads by itself."""
+    reads_photos = False
+    """Whether it opens users' photos by itself."""
+    reads_clips = False
+    """Whether it opens the dialog's clip by itself."""
 
     @abstractmethod
     def collate(self, examples: Sequence[Example]) -> Any:
@@ -82,6 +101,13 @@ class TextDecoder(Decoder):
     @abstractmethod
     def generate(self, memory: Memory, collated: Any, options: DecodeOptions, n_best: int) -> list[list[Hypothesis]]:
         """For each reply, from one to `n_best` hypotheses, best first."""
+
+    def stream(self, memory: Memory, collated: Any, options: DecodeOptions, on_text: OnText) -> list[Hypothesis]:
+        """`generate` for a batch of one reply. A slow decoder should pass its words to `on_text` as they come."""
+        return self.generate(memory, collated, options, 1)[0]
+
+    def preload(self, example: Example) -> None:
+        """Open the files that it will read for this example, so that a bad one is refused at once."""
 
     def score_replies(
         self, memory: Memory, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
@@ -157,6 +183,16 @@ class Curve(NamedTuple):
     chosen: float
 
 
+class Utility(Protocol):
+    """A reranker's `metric`, with the run's protocol, as a measure of how well one reply matches another."""
+
+    def word_weights(self, references: Sequence[Sequence[str]]) -> Any:
+        """A JSON value: what the metric learns from many examples' references, such as which words are rare."""
+
+    def pairwise(self, word_weights: Any) -> Callable[[Sequence[str]], NDArray[Any]]:
+        """A function from texts to (texts, texts): each row's score, with the column as its only reference."""
+
+
 class Reranker(Component, ABC):
     """Reorders a text decoder's hypotheses."""
 
@@ -167,12 +203,15 @@ class Reranker(Component, ABC):
         metric: str = "cider"
         """The validation score to tune for."""
 
+    utility: Utility
+    """Set before `fit` or `restore` is called."""
+
     def __init__(self, options: Options) -> None:
         """Subclasses read their options here."""
 
     @abstractmethod
     def fit(self, train: Callable[[str, Transform], LogProbs], validation: NBestLists) -> dict[str, Any]:
-        """Learn, and return JSON values that are saved with the run.
+        """Learn, and return JSON values that are saved with the run. Results leave out the keys that start with `_`.
 
         `train(name, transform)` trains the recipe's model again on transformed examples, in a subfolder.
         """

@@ -114,7 +114,7 @@ class Dialog(_Record):
     streams: dict[str, FileName] = {}
     """Named `.npy` files of shape (time, width)."""
     clip: FileName = ""
-    """A video file, for an assistant to take the streams from."""
+    """A video file. A model reads it by itself, or through extractors."""
     subject: str = ""
     """What the dialog is about, such as a video's id. Training may not share one with another split."""
 
@@ -237,6 +237,7 @@ class Example:
     streams: Mapping[str, str] = field(default_factory=dict)
     catalog: Mapping[str, Item] = field(default_factory=dict, repr=False)
     dialog_id: str = ""
+    clip: str = ""
 
     @property
     def id(self) -> str:
@@ -266,7 +267,7 @@ def examples_of(dialog: Dialog, catalog: Mapping[str, Item]) -> Iterator[Example
     context = tuple(map(_as_context, dialog.turns))
     for position, turn in enumerate(dialog.turns):
         if turn.is_example:
-            yield Example(context[:position], turn, dialog.texts, dialog.streams, catalog, dialog.id)
+            yield Example(context[:position], turn, dialog.texts, dialog.streams, catalog, dialog.id, dialog.clip)
 
 
 def next_reply(dialog: Dialog, catalog: Mapping[str, Item]) -> Example:
@@ -275,4 +276,4 @@ def next_reply(dialog: Dialog, catalog: Mapping[str, Item]) -> Example:
     turns = list(map(_as_context, dialog.turns))
     while turns and turns[-1].speaker == "system":
         turns.pop()
-    return Example(tuple(turns), None, dialog.texts, dialog.streams, catalog, dialog.id)
+    return Example(tuple(turns), None, dialog.texts, dialog.streams, catalog, dialog.id, dialog.clip)

@@ -9,6 +9,7 @@ from pydantic import ModelWrapValidatorHandler, ValidationInfo, field_validator,
 
 from mmdialog.core.dialog import Dialog, Item, Split
 from mmdialog.core.errors import UserError
+from mmdialog.core.extractor import Extractor
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import Block, Component, refuse
 from mmdialog.core.registry import Registry
@@ -21,6 +22,8 @@ class Reader(Component, ABC):
         kind = "reader"
         protocol: str = "default"
         """How replies are scored."""
+        clip_texts: dict[str, Extractor.Options] = {}
+        """Named texts to make from each dialog's clip, by their extractors: `{speech: {type: speech}}`."""
 
         @field_validator("protocol")
         @classmethod

@@ -106,6 +106,8 @@ class Phase(Options):
 class TrainOptions(Options):
     epochs: NonNegativeInt = 10
     """With 0, the model is scored as it starts."""
+    optional: bool = False
+    """With no training dialogs, keep the model as it starts. Otherwise they are required."""
     init_from: RecipePath | None = None
     """A run to start from. Its weights are taken wherever they fit, and the rest start afresh."""
     max_steps: PositiveInt | None = None
@@ -163,7 +165,7 @@ class ScoreOptions(Options):
     negative_texts: int = Field(default=0, ge=0, le=MAX_NEGATIVES)
     """For reply ranking, a turn that lists no wrong replies gets so many from the split's other dialogs."""
     shuffle: str | None = None
-    """A control: swap `contexts`, users' `photos` or a named stream at random between test examples."""
+    """A control: swap `contexts`, users' `photos`, raw `clips` or a named stream at random between test examples."""
     baseline: RetrieverOptions | None = None
     """A simpler retriever, whose search is scored beside the assistant's."""
 

@@ -54,6 +54,17 @@ class TextMetric(Metric[Sequence[Tokens], Tokens]):
         """The places of a few `replies` that may score well as the answer to everything. Floors try them."""
         return []
 
+    def word_weights(self, truths: Sequence[Sequence[Tokens]]) -> Any:
+        """For a metric that weighs words by a whole set of references: those weights, as a JSON value."""
+        return None
+
+    def pairwise(self, word_weights: Any) -> Callable[[Sequence[Tokens]], Statistics] | None:
+        """A function from texts to (texts, texts): each row's score, with the column as its only reference.
+
+        Only a metric that has `word_weights` needs its own. For the others, it is made from `against`.
+        """
+        return None
+
 
 class RankingMetric(Metric[int, Sequence[float]]):
     """Compares the candidates' scores with the position of the right one."""

@@ -12,9 +12,10 @@ from mmdialog.core.files import (
     write_text,
 )
 from mmdialog.core.offers import read_price
+from mmdialog.core.pixels import decode_photo
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe_loading import parse_overrides
-from mmdialog.data.cache import generated_folder, stamp
+from mmdialog.data.cache import cache_root, content_digest, digest, generated_folder, stamp
 from mmdialog.data.catalog_formats import format_of, read_catalog
 from mmdialog.data.catalog_options import CatalogOptions
 from mmdialog.data.catalog_photos import PhotoFinder, fetched_stem, is_url, photos_by_stem
@@ -43,7 +44,11 @@ __all__ = [
     "assign_splits",
     "batched",
     "broadest",
+    "cache_root",
     "checked_record",
+    "content_digest",
+    "decode_photo",
+    "digest",
     "examples_of",
     "fetched_stem",
     "field_name",

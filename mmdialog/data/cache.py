@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -33,6 +34,16 @@ def stamp(files: Iterable[str | Path]) -> str:
         except (OSError, ValueError):  # As for `os.path.isfile`, a name that no file can have is missing.
             hashed.update(os.fsencode(f"{file}|missing\n"))
     return hashed.hexdigest()[:20]
+
+
+def content_digest(file: str | Path) -> str:
+    """For files that users bring. It is remembered in memory only, until the file's size or time changes."""
+    return _digest_of_version(file, stamp([file]))
+
+
+@lru_cache(maxsize=4096)
+def _digest_of_version(file: str | Path, _stamp: str) -> str:
+    return file_digest(file, "sha256")
 
 
 def cached_digest(file: Path) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -20,6 +20,7 @@ from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
 from mmdialog.data.cache import stamp
 from mmdialog.data.catalog import Catalog
+from mmdialog.data.clip_texts import ClipText
 from mmdialog.data.photos import open_photo
 from mmdialog.data.records import save_array, write_records
 from mmdialog.data.splitting import content_hash
@@ -73,8 +74,8 @@ def _fingerprinted(product: Item, photo_digest: bytes) -> bytes:
 
 
 class StoreWriter:
-    def __init__(self, reader: Reader, folder: Path) -> None:
-        self.reader, self.folder = reader, folder
+    def __init__(self, reader: Reader, folder: Path, clip_texts: Mapping[str, ClipText]) -> None:
+        self.reader, self.folder, self.clip_texts = reader, folder, clip_texts
         self.manifest = Manifest()
         self.findings = self.manifest.findings = reader.findings
         self.file_digests: dict[str, bytes] = {}
@@ -124,7 +125,8 @@ class StoreWriter:
                 self._count(dialog, replies, split)
                 subjects.update([dialog.subject] if dialog.subject else [])
                 content.update(dialog.model_dump_json(exclude_defaults=True, exclude=_WITHOUT_FILE_NAMES).encode())
-                for file in [*dialog.streams.values(), *(file for turn in dialog.turns for file in turn.images)]:
+                photos = (file for turn in dialog.turns for file in turn.images)
+                for file in [*(dialog.streams.values() or [dialog.clip]), *photos]:
                     content.update(self.file_digests.get(file, b""))
                 yield dialog.id, dialog.model_dump_json(exclude_defaults=True).encode()
                 advance(1)
@@ -155,7 +157,12 @@ class StoreWriter:
         streams = {k: file for k, file in dialog.streams.items() if self._exists(file, f"'{k}' streams")}
         for name, file in streams.items():
             self.stream_widths[name] = check_stream(file, self.stream_widths.get(name))
-        return dialog.model_copy(update={"turns": turns, "streams": streams})
+        # Where streams stand for a clip, the clip itself need not be kept.
+        is_read = dialog.clip and (self.clip_texts or not dialog.streams)
+        clip = "" if is_read and not self._exists(dialog.clip, "clips") else dialog.clip
+        made = {name: each.of(clip) for name, each in self.clip_texts.items() if clip and name not in dialog.texts}
+        texts = dialog.texts | {name: text for name, text in made.items() if text}
+        return dialog.model_copy(update={"turns": turns, "streams": streams, "clip": clip, "texts": texts})
 
     def _products(self) -> Iterable[Item]:
         content, unknown, training_rows = hashlib.sha256(), dict(self.named_items), []

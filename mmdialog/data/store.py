@@ -22,6 +22,7 @@ from mmdialog.core.registry import Registry
 from mmdialog.core.setup import Corpus, PhotoFunction
 from mmdialog.data.cache import build_once, build_whole, cache_root, digest, require_space, stamp
 from mmdialog.data.catalog import Catalog
+from mmdialog.data.clip_texts import ClipText
 from mmdialog.data.examples import Examples
 from mmdialog.data.preparing import Manifest, StoreWriter
 from mmdialog.data.records import Records
@@ -77,7 +78,7 @@ class Store:
 
     def require(self, kind: Literal["text", "stream"], name: str, place: str) -> None:
         known = {each for split in self.manifest.splits.values() for each in split.sources[kind]}
-        if name not in known:
+        if name not in known and any(split.dialogs for split in self.manifest.splits.values()):
             raise UserError(f"{place}: no dialog in the data has a {kind} named '{name}'. {did_you_mean(name, known)}")
         for split, summary in self.manifest.splits.items():
             if lacking := summary.dialogs - summary.sources[kind][name]:
@@ -117,6 +118,7 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
     """The store for a recipe's `data`, which is prepared first unless a fresh one is cached."""
     reader: Reader = registry.build(options, Findings())
     reader.registry = registry
+    clip_texts = {name: ClipText(name, each, registry) for name, each in options.clip_texts.items()}
     settings = {key: value for key, value in options.as_data().items() if key != "protocol"}
     formats = [
         registry.find(kind, name) for kind in ("catalog_format", "dialog_format") for name in registry.names(kind)
@@ -133,7 +135,7 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
         require_space(
             sum(os.path.getsize(each) for each in reader.files() if os.path.isfile(each)), "Preparing the data"
         )
-        build_whole(versions / str(latest + 1), lambda folder: StoreWriter(reader, folder).write())
+        build_whole(versions / str(latest + 1), lambda folder: StoreWriter(reader, folder, clip_texts).write())
         return Store(versions / str(latest + 1))
 
 

@@ -10,19 +10,22 @@ from mmdialog.data.store import Store
 
 
 def check_control(what: str | None, store: Store) -> None:
-    known = ["contexts", "photos", *store.manifest.splits["test"].sources["stream"]]
+    known = ["contexts", "photos", "clips", *store.manifest.splits["test"].sources["stream"]]
     if what is not None and what not in known:
         raise UserError(f"test.shuffle: there is no '{what}' to shuffle. {did_you_mean(what, known)}")
 
 
 def shuffled(examples: list[Example], what: str, seed: int) -> list[Example]:
-    """The examples with their contexts, their users' photos or one stream swapped. Targets stay."""
+    """The examples with their contexts, their users' photos, their clips or one stream swapped. Targets stay."""
     if what == "contexts":
         rows = _swaps(list(range(len(examples))), seed)
         return [replace(examples[rows[row]], target=each.target) for row, each in enumerate(examples)]
     if what == "photos":
         photos = _swaps([file for each in examples for turn in each.turns for file in turn.images], seed)
         return [_with_photos(each, photos) for each in examples]
+    if what == "clips":
+        clips = _swaps([each.clip for each in examples if each.clip], seed)
+        return [replace(each, clip=clips.get(each.clip, "")) for each in examples]
     files = _swaps([each.streams[what] for each in examples if what in each.streams], seed)
     return [
         replace(each, streams={**each.streams, what: files[each.streams[what]]}) if what in each.streams else each

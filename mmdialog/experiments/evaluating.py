@@ -97,7 +97,7 @@ def score_test_split(
         results.split, results.timing, results.notes = recipe.test.split, timing, _notes(job, run)
         results.warnings = results.warnings if recipe.model else []  # They are about training.
         if recipe.reranker:
-            results.reranker = read_json(run.reranker_file)
+            results.reranker = {key: each for key, each in read_json(run.reranker_file).items() if key[:1] != "_"}
         pairs = list(zip(examples, replies, strict=True))
         write_predictions(out, (_prediction(job, *pair) for pair in pairs))
         if recipe.test.split == "test":

@@ -1,7 +1,7 @@
 """A job: a checked recipe with its prepared data, from which models are built."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -148,12 +148,18 @@ def prepare_training(
 ) -> Job:
     recipe = load_recipe(source, overrides, registry)
     pick_precision(recipe.train.precision, pick_device(recipe.train.device))
-    if recipe.reranker and recipe.decode.beam == 1:
-        raise UserError("A reranker has nothing to reorder after greedy decoding. Set decode.beam to 5, say.")
+    if recipe.reranker and recipe.decode.beam == 1 and not recipe.decode.temperature:
+        raise UserError(
+            "A reranker has nothing to reorder after greedy decoding. Set decode.beam to 5, say, or a temperature."
+        )
     check_trackers(recipe.train.trackers)
     for phase in recipe.train.phases:
         check_trackers(load_recipe(recipe, phase.overrides, registry).train.trackers)
     job = prepare_job(recipe, registry, trust_metric_code)
+    if recipe.train.optional and not job.store.manifest.splits["train"].dialogs:
+        recipe = recipe.model_copy(update={"train": recipe.train.model_copy(update={"epochs": 0})})
+        job = replace(job, recipe=recipe)
+        job.store.findings.note("The model was not trained, as data.train names no dialogs.")
     if recipe.train.init_from and not recipe.model:
         raise UserError("train.init_from: this recipe has no model to carry weights into. Remove it.")
     if recipe.train.init_from and (start := RunFolder(recipe.train.init_from)).info_file.is_file():

@@ -23,6 +23,7 @@ from mmdialog.core.recipe_loading import Overrides, load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
+from mmdialog.data.clip_texts import ClipText
 from mmdialog.experiments.evaluating import answer_all, references_of, score_test_split
 from mmdialog.experiments.indexing import save_index
 from mmdialog.experiments.job import Job, prepare_training
@@ -33,10 +34,11 @@ from mmdialog.model.skeleton import DialogModel
 from mmdialog.runs.checkpoint import checkpoint_weights
 from mmdialog.runs.claiming import SHOWN, claim, claim_named, folder_named
 from mmdialog.runs.continuing import copy_training
-from mmdialog.runs.extractors import keep_extractors
+from mmdialog.runs.extractors import ExtractorFile, keep_extractors
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.shown_photos import ShownPhotos, mark_as_own
 from mmdialog.scoring.scorer import TextScorer
+from mmdialog.scoring.utility import build_reranker
 
 logger = logging.getLogger(__name__)
 
@@ -156,10 +158,12 @@ def _begin(job: Job, model: DialogModel | None, folder: RunFolder, is_swapped: b
 
 def _keep_extractors(job: Job, model: DialogModel | None, folder: Path) -> None:
     def first_file(name: str) -> str:
-        return next(dialog.streams[name] for dialog in job.store.dialogs("train") if name in dialog.streams)
+        return next((dialog.streams[name] for dialog in job.store.dialogs("train") if name in dialog.streams), "")
 
     sources = model.sources() if model else ()
     keep_extractors({name: first_file(name) for kind, name, _ in sources if kind == "stream"}, folder)
+    for name, options in job.recipe.data.clip_texts.items():
+        ExtractorFile.of_run(folder, name).keep(options, ClipText(name, options, job.registry).weights)
 
 
 def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> None:
@@ -192,7 +196,7 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
         return scorer.score([each[choice] for each, choice in zip(texts, choices, strict=True)])[options.metric]
 
     validation = NBestLists([example.without_target() for example in examples], lists, score)
-    fitted = job.registry.build(options).fit(train, validation)
+    fitted = build_reranker(job.recipe, job.registry).fit(train, validation)
     job.processes.on_main(lambda: write_json(folder.reranker_file, fitted))
 
 

@@ -2,14 +2,15 @@
 
 from mmdialog.nn.attention import AdditiveScore, attend, masked_softmax
 from mmdialog.nn.backbone import Backbone, BackboneOptions, create_timm_model
-from mmdialog.nn.beam import State, Step, beam_search
+from mmdialog.nn.beam import OnTokens, Sequences, State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
 from mmdialog.nn.hub import ModelName, hub_is_reachable, hub_revision, model_folder, quiet_transformers
 from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked
 from mmdialog.nn.precision import DTYPES, evaluating, inference
-from mmdialog.nn.pretrained import PretrainedFiles, config_of, without_weights
+from mmdialog.nn.pretrained import PretrainedFiles, config_of, files_of, from_files, without_weights
 from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
+from mmdialog.nn.sampling import decode_tokens, sampling_seeds
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
 from mmdialog.nn.tensors import load_tensors, save_tensors, weights_digest, weights_stamp
@@ -30,9 +31,11 @@ __all__ = [
     "Frames",
     "Linear",
     "ModelName",
+    "OnTokens",
     "Padded",
     "PretrainedFiles",
     "Recurrent",
+    "Sequences",
     "Standardise",
     "State",
     "Step",
@@ -45,8 +48,11 @@ __all__ = [
     "config_of",
     "create_timm_model",
     "cross_entropy",
+    "decode_tokens",
     "evaluating",
     "extra_rows",
+    "files_of",
+    "from_files",
     "groups_by_length",
     "hub_is_reachable",
     "hub_revision",
@@ -58,6 +64,7 @@ __all__ = [
     "pad_ids",
     "quiet_transformers",
     "run_rnn",
+    "sampling_seeds",
     "save_tensors",
     "stacked",
     "weights_digest",

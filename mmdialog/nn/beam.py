@@ -11,11 +11,22 @@ State = tuple[Tensor, ...]
 """Tensors with one row for each live hypothesis."""
 Step = Callable[[Tensor, State], tuple[Tensor, State]]
 """Maps the last tokens (rows,) and the state to log-probabilities (rows, vocabulary) and the next state."""
+Sequences = list[list[tuple[list[int], float]]]
+"""For each reply, token lists with their scores, best first."""
+OnTokens = Callable[[list[int]], None]
+"""Gets the first reply's leading tokens after each step."""
 
 
 def beam_search(
-    step: Step, first: Tensor, state: State, end: int, banned: Sequence[int], options: DecodeOptions, n_best: int
-) -> list[list[tuple[list[int], float]]]:
+    step: Step,
+    first: Tensor,
+    state: State,
+    end: int,
+    banned: Sequence[int],
+    options: DecodeOptions,
+    n_best: int,
+    on_tokens: OnTokens | None = None,
+) -> Sequences:
     """For each of the tokens in `first` (replies,), up to `n_best` token lists with their scores, best first.
 
     A score is the log-probability plus the length bonus for each token, the end token included. Every live
@@ -57,6 +68,9 @@ def beam_search(
         state = tuple(part.index_select(0, parents) for part in state)
         tokens = tokens.flatten(0, 1)[parents].unflatten(0, scores.shape)
         tokens[..., length] = last.view_as(scores)
+        if on_tokens:
+            leading = ended_tokens[0, 0] if ended_scores[0, 0] >= scores[0, 0] else tokens[0, 0]
+            on_tokens([token for token in leading.tolist() if token != end])
     return [
         [
             ([token for token in ids if token != end], score)

@@ -13,7 +13,7 @@ from mmdialog.core.errors import UserError
 from mmdialog.core.options import RecipePath
 
 _PATIENCE_SECONDS, _LONGEST_WAIT_SECONDS = 10, 86_400
-_MODEL_FILES = ["*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
+_MODEL_FILES = ["*.json", "*.jinja", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
 
 # Behind a mirror, the client's wait may be set to years, which it cannot count. Data sets and metrics use it too.
 constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 _HAS_WIDE_CORES = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+# In fp32 torch uses MKL, which is the quicker library on Intel's cores but leaves half of the width of AMD's idle.
+_PREFERS_ONEDNN = "intel" not in str(torch.cpu.get_capabilities().get("cpu_name")).lower()
 _PRODUCTS_OF_A_LARGE_CALL = 2**24
 
 
@@ -26,18 +28,19 @@ class Linear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         is_large = input.numel() * self.out_features >= _PRODUCTS_OF_A_LARGE_CALL
-        if not (_HAS_WIDE_CORES and input.is_cpu and is_large and input.dtype != torch.float64):
+        in_low_precision = torch.is_autocast_enabled("cpu")
+        uses_onednn = _HAS_WIDE_CORES and input.is_cpu and (in_low_precision or _PREFERS_ONEDNN)
+        if not (uses_onednn and is_large and input.dtype != torch.float64):
             return super().forward(input)
         rows = input.reshape(-1, self.in_features)
         count = len(rows)
         extra = extra_rows(count)
-        if in_low_precision := torch.is_autocast_enabled("cpu"):
+        if in_low_precision:
             rows = rows.to(torch.get_autocast_dtype("cpu"))
         rows = pad(rows, (0, 0, 0, extra)) if extra else rows
         if in_low_precision:
             outputs = super().forward(rows)
         else:
-            # In fp32 torch would use MKL, which leaves half of an AMD core's AVX-512 width idle.
             outputs = linear(rows.contiguous().to_mkldnn(), self.weight, self.bias).to_dense()
         return (outputs[:count] if extra else outputs).view(*input.shape[:-1], -1)
 

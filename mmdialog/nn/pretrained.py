@@ -1,8 +1,11 @@
 """Loads models of transformers: from their files, or without weights from what a run keeps of them."""
 
 import json
+import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -10,6 +13,8 @@ import torch
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json
 from mmdialog.nn.hub import model_folder, quiet_transformers
+
+_KEPT_FILE = re.compile(r"\w+\.(json|jinja|txt)")
 
 
 class PretrainedFiles:
@@ -78,6 +83,25 @@ def without_weights(config: dict[str, Any], kind: str = "AutoModel", **settings:
         )
     network.tie_weights()
     return network
+
+
+def files_of(processor: Any) -> dict[str, str]:
+    """A processor's or a tokenizer's files by name, for a run to keep."""
+    with TemporaryDirectory() as folder:
+        processor.save_pretrained(folder)
+        files = sorted(Path(folder).iterdir())
+        return {each.name: each.read_text("utf-8") for each in files if _KEPT_FILE.fullmatch(each.name)}
+
+
+def from_files(files: Mapping[str, str], kind: str) -> Any:
+    """What `files_of` kept, as an instance of the named class of transformers."""
+    import transformers
+
+    with TemporaryDirectory() as folder, quiet_transformers():
+        # The names may come from a stranger's run.
+        for name in filter(_KEPT_FILE.fullmatch, files):
+            Path(folder, name).write_text(files[name], "utf-8")
+        return getattr(transformers, kind).from_pretrained(folder, trust_remote_code=False)
 
 
 def _no_path(config: dict[str, Any]) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """Weights and other tensors on disk."""
 
+import errno
 import hashlib
 import json
+import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from mmdialog.core.errors import UserError
@@ -19,12 +22,22 @@ _SMALL_TENSOR = 4096
 
 def save_tensors(file: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
     """The file also holds a digest of its content, since safetensors notices only a wrong length."""
-    # cuDNN keeps an RNN's weights in one block, and safetensors refuses tensors that share memory.
-    copies = {name: each.detach().to("cpu", copy=True).contiguous() for name, each in tensors.items()}
+    owned, storages = {}, set[int]()
+    for name, tensor in tensors.items():
+        each = tensor.detach().cpu().contiguous()
+        # safetensors refuses tensors that share memory, as cuDNN makes an RNN's do.
+        owned[name] = each.clone() if each.untyped_storage().data_ptr() in storages else each
+        storages.add(each.untyped_storage().data_ptr())
     metadata = metadata or {}
-    # safetensors' own `save_file` would make the file unreadable for other accounts.
     with replacing(file) as partial:
-        partial.write_bytes(save(copies, metadata | {_DIGEST: _digest(copies, metadata)}))
+        partial.touch()
+        mode = partial.stat().st_mode
+        try:
+            save_file(owned, partial, metadata | {_DIGEST: _digest(owned, metadata)})
+        except SafetensorError as error:
+            code = int(found[1]) if (found := re.search(r"os error (\d+)", str(error))) else errno.EIO
+            raise OSError(code, os.strerror(code)) from None
+        partial.chmod(mode)  # safetensors leaves its file unreadable for other accounts.
 
 
 def load_tensors(file: Path, below: str = "") -> tuple[dict[str, Tensor], dict[str, str]]:

@@ -81,8 +81,8 @@ class Chat:
     def _send(self, text: str) -> None:
         self._add(Turn(speaker="user", text=text, images=tuple(self._photos)))
         self._photos = []
-        with self._screen.working("Thinking"):
-            [reply] = self._assistant.reply_to([self._dialog])
+        with self._screen.writing() as on_text:
+            reply = self._assistant.stream(self._dialog, on_text)
         self._answered = self._dialog
         self._add(Turn(speaker="system", text=reply.text, items=tuple(item.id for item in reply.items)))
         self._screen.reply(reply)
@@ -91,10 +91,10 @@ class Chat:
         streams = self._accepts.streams
         if file.suffix.lower() in PHOTO_SUFFIXES:
             self._attach_photo(file)
-        elif not streams:
+        elif not (streams or self._accepts.clips):
             takes = f"photos ({', '.join(sorted(PHOTO_SUFFIXES))})" if self._accepts.photos else "no files"
             raise UserError(f"{file}: this run takes {takes}.")
-        elif file.suffix.lower() != ".npy":
+        elif file.suffix.lower() != ".npy" or not streams:
             self._attach_clip(file)
         elif names := [name for name in streams if len(streams) == 1 or name in (file.parent.name, file.stem)]:
             self._attach_stream(names[0], file)

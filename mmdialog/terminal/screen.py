@@ -5,15 +5,17 @@ import logging
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 
 from rich.console import Console
+from rich.live import Live
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from mmdialog.assistant.matches import Explanation
 from mmdialog.assistant.reply import Reply
+from mmdialog.core.decoders import OnText
 from mmdialog.core.printing import CONTROLS
 from mmdialog.reports.explanation import Reading, Weighing
 
@@ -54,6 +56,21 @@ class Screen:
 
     def working(self, what: str) -> AbstractContextManager[object]:
         return self._aside.status(_plain(what, "dim")) if self.interactive else nullcontext()
+
+    @contextmanager
+    def writing(self) -> Iterator[OnText | None]:
+        """A spinner, and from the first word on the reply so far. Both are wiped at the end. A pipe gets neither."""
+        with ExitStack() as drawn:
+            drawn.enter_context(self.working("Thinking"))
+            live = Live(console=self._out, transient=True, auto_refresh=False)
+
+            def show(text: str) -> None:
+                if not live.is_started:
+                    drawn.close()
+                    drawn.enter_context(live)
+                live.update(_plain(text, "bold"), refresh=True)
+
+            yield show if self._out.is_terminal else None
 
     @contextmanager
     def showing_warnings(self) -> Iterator[None]:

@@ -9,8 +9,10 @@ from typing import Any, get_args
 from mmdialog.core.decoders import Hypothesis, NBestLists, Reranker
 from mmdialog.core.dialog import Dialog, Example, Item, Split, Turn
 from mmdialog.core.findings import Findings
+from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.reader import Reader
 from mmdialog.core.scoring import Metric, ScoringProtocol
+from mmdialog.scoring.utility import MetricUtility
 from mmdialog.testing.samples import TEXTS
 
 
@@ -69,8 +71,9 @@ def check_reranker(component: type[Reranker], options: Reranker.Options) -> None
 
     examples = [Example((Turn(speaker="user", text=text),)) for text in TEXTS]
     lists = [[Hypothesis(text, -1.0 - rank) for rank, text in enumerate(TEXTS[: row + 1])] for row in range(len(TEXTS))]
-    fitted = component(options).fit(lambda name, transform: log_probs, NBestLists(examples, lists, sum))
-    reranker = component(options)
+    learner, reranker = component(options), component(options)
+    learner.utility = reranker.utility = MetricUtility(options.metric, "default", load_registry())
+    fitted = learner.fit(lambda name, transform: log_probs, NBestLists(examples, lists, sum))
     reranker.restore(json.loads(json.dumps(fitted)), lambda name: log_probs)
     for example, given, ranked in zip(examples, lists, reranker.rerank(examples, lists), strict=True):
         assert sorted(each.text for each in ranked) == sorted(each.text for each in given), "widths: a list changed"

@@ -11,6 +11,7 @@ from mmdialog.assistant.steps import Resources
 from mmdialog.assistant.trained_model import Query
 from mmdialog.core.decoders import DecodeOptions
 from mmdialog.core.dialog import Example, Item, Turn
+from mmdialog.core.extractor import Stills
 from mmdialog.core.findings import Findings
 from mmdialog.core.registry import Registry
 from mmdialog.core.request import Intent, Request
@@ -119,9 +120,21 @@ def check_dialog_format(options: Any, registry: Registry, sample: Path, samples:
 def check_extractor(component: Any, options: Any, sample: Path, samples: Samples) -> None:
     component.save_weights(options, weights := samples.folder / "extractor.safetensors")
     extractor = component(options, weights, "cpu")
-    rows = extractor.extract(sample)
-    is_stream = isinstance(rows, np.ndarray) and rows.dtype == np.float32 and rows.ndim == 2 and rows.size
-    assert is_stream and np.isfinite(rows).all(), "widths: the sample must give a finite float32 array of (time, width)"
-    assert np.array_equal(extractor.extract(sample), rows), "batch independence: a clip's rows depend on earlier clips"
+    made = extractor.extract(sample)
+    if component.makes == "stream":
+        is_stream = isinstance(made, np.ndarray) and made.dtype == np.float32 and made.ndim == 2 and made.size
+        assert is_stream and np.isfinite(made).all(), (
+            "widths: the sample must give a finite float32 array of (time, width)"
+        )
+    else:
+        expected = {"text": str, "stills": Stills}[component.makes]
+        assert isinstance(made, expected) and made, (
+            f"widths: the sample must give the {component.makes} that it `makes`"
+        )
+    assert _are_equal(extractor.extract(sample), made), "batch independence: a clip's result depends on earlier clips"
     again = component(options, weights, "cpu").extract(sample)
-    assert np.array_equal(again, rows), "save and load: some state is in neither the options nor the weights"
+    assert _are_equal(again, made), "save and load: some state is in neither the options nor the weights"
+
+
+def _are_equal(one: Any, other: Any) -> bool:
+    return all(map(np.array_equal, one, other)) if isinstance(one, Stills) else np.array_equal(one, other)

@@ -57,6 +57,8 @@ class Admission:
         body = _Body()
 
         async def limited() -> Message:
+            if body.is_whole:  # A streamed response waits here to hear that its client has left.
+                return await receive()
             _check_size(int(Headers(scope=scope).get("content-length", 0)))
             self._bodies.add(body)
             message = await _more_of(body, receive)

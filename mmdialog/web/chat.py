@@ -9,11 +9,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Response
+from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from mmdialog.assistant.assistant import Accepts, Assistant
 from mmdialog.assistant.matches import Explanation, explain_reply
+from mmdialog.core.decoders import OnText
 from mmdialog.core.dialog import Dialog
 from mmdialog.core.errors import UserError
 from mmdialog.core.printing import printable
@@ -24,6 +25,7 @@ from mmdialog.web.admission import Admission
 from mmdialog.web.messages import LIMITS, Answer, Limits, Problem, SentDialog
 from mmdialog.web.photo_trials import LARGEST_SIZE
 from mmdialog.web.server import encoded_photo, jpeg_of, local_app
+from mmdialog.web.streaming import EVENTS, streamed
 from mmdialog.web.worker import Worker
 
 _FILES = [each.name for each in (files("mmdialog.web") / "assets").iterdir()]
@@ -80,12 +82,18 @@ def chat_app(
     async def answered[Result](job: Callable[[Assistant, Dialog], Result], sent: SentDialog) -> Result:
         return await worker.run(lambda assistant, opened: job(assistant, grounded(opened, sent.example)), sent)
 
-    @app.post("/reply", response_model=Answer, responses=_REFUSALS)
-    async def reply(dialog: SentDialog) -> Response:
-        """Answer the dialog's last user turn."""
-        [answer] = await answered(lambda assistant, opened: assistant.reply_to([opened]), dialog)
-        # `predict` numbers a dialog that has no id by its line.
-        return JSONResponse({"id": dialog.id or "1", **answer.as_data()})
+    @app.post("/reply", response_model=Answer, responses={200: {"content": {EVENTS: {}}}, **_REFUSALS})
+    async def reply(dialog: SentDialog, request: Request) -> Response:
+        """Answer the dialog's last user turn. With `Accept: text/event-stream`, its words come as they are written."""
+
+        async def answer(on_text: OnText | None) -> dict[str, Any]:
+            whole = await answered(lambda assistant, opened: assistant.stream(opened, on_text), dialog)
+            # `predict` numbers a dialog that has no id by its line.
+            return {"id": dialog.id or "1", **whole.as_data()}
+
+        return (
+            await streamed(answer) if EVENTS in request.headers.get("accept", "") else JSONResponse(await answer(None))
+        )
 
     @app.post("/why", responses=_REFUSALS)
     async def why(dialog: SentDialog) -> list[Reading]:

@@ -15,6 +15,7 @@ from mmdialog.assistant.assistant import Assistant
 from mmdialog.core.dialog import Dialog, Turn
 from mmdialog.core.errors import UserError
 from mmdialog.web.messages import SentDialog
+from mmdialog.web.streaming import Abandoned
 from mmdialog.web.uploads import Uploads
 
 
@@ -71,6 +72,10 @@ class Worker:
     def _rehearse(self, prompts: Sequence[Dialog]) -> None:
         Image.new("RGB", (64, 64), "grey").save(photo := Path(self._folder.name) / "rehearsal.jpg")
         for dialog in (*prompts, Dialog(turns=(Turn(speaker="user", text="hello", images=(str(photo),)),))):
-            with suppress(UserError):  # A sample's files may have changed since training.
-                self.assistant.reply_to([dialog])
+            with suppress(UserError, Abandoned):  # A sample's files may have changed since training.
+                self.assistant.stream(dialog, _stop_at_first_word)
         photo.unlink()
+
+
+def _stop_at_first_word(_: str) -> None:
+    raise Abandoned

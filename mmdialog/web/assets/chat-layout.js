@@ -56,7 +56,7 @@ export function introduce(parts, { name, greeting, products, examples, accepts: 
   parts.greeting.textContent = greeting || (products ? "What are you looking for?" : streams.length ? "Ask about a video" : "Say something");
   parts.greeting.classList.toggle("long", greeting.length > 60);
   parts.advice.textContent =
-    (clips && "Attach a clip, then ask what happens in it.") ||
+    (clips && `Attach a clip${photos ? " or a photo" : ""}, then ask what happens in it.`) ||
     (streams.length && "This run was trained on ready-made features, so it takes a .npy file for each stream instead of a clip.") ||
     (photos ? "Describe it in your own words, or attach a photo." : `Write in your own words${examples.length ? ", or try an example" : ""}.`);
   parts["add-photo"].hidden = !photos;

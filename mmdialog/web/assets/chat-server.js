@@ -20,18 +20,20 @@ export class Failure extends Error {
 
 export const tooLarge = () => new Failure("This is too large to send. Try a smaller file, or fewer files.", 413);
 
+// `onText` gets a reply's text so far, while it is written.
 export async function ask(address, dialog, options = {}) {
   for (let retries = RETRIES; ; retries--) {
     const request = await sent(address, dialog, options);
-    if (request.status === 200 && request.response) return request.response;
+    const response = options.onText ? answerIn(request) : request.response;
+    if (request.status === 200 && response) return response;
     const seconds = BUSY.includes(request.status) ? Number(request.getResponseHeader("Retry-After")) : 0;
-    if (!(retries && seconds > 0 && seconds <= LONGEST_RETRY_SECONDS)) throw failureOf(request, seconds);
+    if (!(retries && seconds > 0 && seconds <= LONGEST_RETRY_SECONDS)) throw failureOf(request.status, response, seconds);
     await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   }
 }
 
 // Unlike fetch, XMLHttpRequest reports an upload's progress, which tells a slow link from a stalled one.
-function sent(address, dialog, { signal, onProgress, responseType = "json" }) {
+function sent(address, dialog, { signal, onProgress, onText, responseType = onText ? "text" : "json" }) {
   let timer;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
@@ -47,8 +49,13 @@ function sent(address, dialog, { signal, onProgress, responseType = "json" }) {
     };
     signal?.addEventListener("abort", () => giveUp(signal.reason));
     request.onload = request.onerror = request.onabort = () => resolve(request);
-    request.onprogress = keepWaiting;
+    request.onprogress = () => {
+      keepWaiting();
+      const latest = onText && latestEvent(request.response);
+      if (latest?.name === "text") onText(latest.data.text);
+    };
     request.open(dialog ? "POST" : "GET", new URL(address, BASE));
+    if (onText) request.setRequestHeader("Accept", "text/event-stream");
     if (dialog) {
       request.setRequestHeader("Content-Type", "application/json");
       request.upload.onprogress = ({ loaded, total }) => (keepWaiting(), onProgress?.(loaded / total));
@@ -58,8 +65,25 @@ function sent(address, dialog, { signal, onProgress, responseType = "json" }) {
   }).finally(() => clearTimeout(timer));
 }
 
+// Each event holds all that the earlier ones did, so only the last whole one counts.
+function latestEvent(body) {
+  const whole = body.slice(0, Math.max(body.lastIndexOf("\n\n"), 0));
+  const [, name, data] = whole.slice(Math.max(whole.lastIndexOf("\nevent: "), 0)).match(/^\n?event: (\w+)\ndata: (.+)$/) ?? [];
+  return name && { name, data: JSON.parse(data) };
+}
+
+// A refusal is plain JSON, and a proxy's may be anything. A stream that broke off has no answer.
+function answerIn({ response }) {
+  try {
+    const latest = latestEvent(response);
+    return latest ? latest.name === "reply" && latest.data : JSON.parse(response);
+  } catch {
+    return null;
+  }
+}
+
 // Only a 422 is about what the user sent. Any other text is for the server's owner, or is a proxy's HTML.
-function failureOf({ status, response }, seconds) {
+function failureOf(status, response, seconds) {
   if (status === 413) return tooLarge();
   if (status === 422) return new Failure(response?.detail ?? "The assistant cannot use this message.", status);
   if (!status && !navigator.onLine) return new Failure("You are offline. Connect to the internet, then try again.");

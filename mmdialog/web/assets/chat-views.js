@@ -47,13 +47,20 @@ export function userMessage({ text, photos, clip }) {
 
 export const dots = () => make("span", { className: "dots" }, make("i"), make("i"), make("i"), unseen("Waiting"));
 
-// A long wait says how far the upload is, and can be stopped.
+// A long wait says how far the upload is, and can be stopped. A reply that is being written shows here.
 export function waiting(doing, stop) {
   const status = make("span", { className: "quiet", ariaLive: "off" }, doing);
   const more = make("span", { className: "more", hidden: true }, status, button("Stop", stop, "link"));
   setTimeout(() => (more.hidden = false), LONG_WAIT_MS);
   const onProgress = (share) => (status.textContent = share < 1 ? `Sending: ${Math.floor(100 * share)}%` : doing);
-  return { view: make("article", { className: "waiting" }, dots(), more), onProgress };
+  const view = make("article", { className: "waiting" }, dots(), more);
+  // A screen reader gets the finished reply, and not every draft of it.
+  const draft = make("p", { className: "bubble", dir: "auto", ariaHidden: "true" });
+  const onText = (text) => {
+    if (!draft.isConnected) view.prepend(draft), view.classList.add("writing"), status.remove(), (more.hidden = false);
+    draft.textContent = text;
+  };
+  return { view, onProgress, onText };
 }
 
 // In the widget, the shop's own pages open in place, where the conversation follows.

@@ -101,7 +101,7 @@ class Chat {
 
     const stopper = new AbortController();
     const stop = () => (stopper.abort(new Failure("You stopped waiting for the answer.")), this.refocus());
-    const { view, onProgress } = waiting(clip ? "Watching the clip" : "Still waiting", stop);
+    const { view, onProgress, onText } = waiting(clip ? "Watching the clip" : "Still waiting", stop);
     const sending = (this.#sending = { stopper, view });
     Object.assign(conversation, { unanswered: message, draft: tapped ? { text, photos, clip: null } : emptyDraft() });
     this.changed();
@@ -109,7 +109,8 @@ class Chat {
     try {
       const withClip = (grounding) => (clip ? { ...withoutExample(grounding), clip } : grounding);
       const asked = { message, grounding: structuredClone(withClip(conversation.grounding)) };
-      const exchange = await answered(conversation.exchanges, asked, this.about.limits, { signal: stopper.signal, onProgress });
+      const options = { signal: stopper.signal, onProgress, onText: (text) => this.#keepingToTheEnd(() => onText(text)) };
+      const exchange = await answered(conversation.exchanges, asked, this.about.limits, options);
       const reply = this.#replyView(conversation.exchanges.slice(), exchange);
       await photosLoaded(reply);
       if (sending !== this.#sending) return; // The user has started again meanwhile.
@@ -118,6 +119,14 @@ class Chat {
     } catch (error) {
       if (sending === this.#sending) this.#takeBack(error);
     }
+  }
+
+  // A reader who has scrolled up is left there.
+  #keepingToTheEnd(change) {
+    const { scroller } = this.parts;
+    const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 48;
+    change();
+    if (wasAtEnd) scroller.scrollTop = scroller.scrollHeight;
   }
 
   #accept(exchange, view) {
@@ -156,9 +165,10 @@ class Chat {
     const { draft, grounding } = this.conversation;
     const example = { index, text: this.about.examples[index], ...this.about.example_grounding[index] };
     if (draft.clip || Object.keys(grounding.streams).length) return this.send(example.text);
+    const { streams, clips } = this.about.accepts;
     const own = withoutExample(grounding);
     this.conversation.grounding = { ...own, texts: { ...example.texts, ...own.texts }, ...(example.streams.length && { example }) };
-    if (example.streams.length || !this.about.accepts.streams.length) return this.send(example.text);
+    if (example.streams.length || !(streams.length || clips)) return this.send(example.text);
     // A question about a video waits in the composer until there is a video for it to be about.
     draft.text = example.text;
     this.changed();

@@ -36,6 +36,8 @@ class AvsdReader(Reader):
         """The multiref file that holds the test file's undisclosed answers."""
         features: RecipePath | None = None
         """The folder of `<type>/<image_id>.npy` and `<type>_testset/<image_id>.npy`. Each type is a stream."""
+        clips: RecipePath | None = None
+        """The folder of `<image_id>.mp4`, for a model that reads raw clips or `data.clip_texts`."""
 
         @field_validator("references")
         @classmethod
@@ -49,7 +51,7 @@ class AvsdReader(Reader):
     def __init__(self, options: Options, findings: Findings) -> None:
         super().__init__(options, findings)
         self.splits = {"train": options.train, "valid": options.valid, "test": options.test}
-        self.references, self.features = options.references, options.features
+        self.references, self.features, self.clips = options.references, options.features, options.clips
         # Not left to `read`, which a cached store skips even when the protocol has changed.
         if (
             options.test
@@ -78,6 +80,7 @@ class AvsdReader(Reader):
                 turns=tuple(_turns(dialog, references.get(dialog_id, ()))),
                 texts={name: text for name, text in texts.items() if text},
                 streams={name: feature_file(places, dialog.image_id) for name, places in streams.items()},
+                clip=str(self.clips / f"{dialog.image_id}.mp4") if self.clips else "",
             ).within_limits(f"{file}, dialog {dialog_id}")
 
     def write(self, replies: Mapping[str, str], folder: Path) -> None:

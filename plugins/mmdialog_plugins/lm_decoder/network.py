@@ -1,69 +1,94 @@
-"""A transformers model that runs on prefix trees."""
+"""A model of transformers, with soft tokens among its inputs and adapters among its weights."""
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from mmdialog import UserError
 from mmdialog.nn import Linear, as_table
-from mmdialog_plugins.lm_decoder.attention import TreeAttention, tree_attention
-from mmdialog_plugins.lm_decoder.packing import Tree, pack
 
-_ATTENTION = "mmdialog_trees"
-# Within all of these, a window hides nothing, and rotary positions are not rescaled by the longest text of a batch.
-_LIMITS = "max_position_embeddings", "original_max_position_embeddings", "sliding_window", "attention_chunk_size"
+# Each batch has a shape of its own, and cuDNN's backend would build a plan for every one.
+_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Network(nn.Module):
+    """In its inputs, the token -1 - n stands for row n of `soft`."""
+
     def __init__(self, model: Any) -> None:
-        from transformers import AttentionInterface
+        from transformers.activations import NewGELUActivation
 
         super().__init__()
-        AttentionInterface.register(_ATTENTION, tree_attention)
         self.model = model
-        self.config = model.config.get_text_config()
-        self.vocabulary_size, self.width = model.get_input_embeddings().weight.shape
-        limits = getattr(self.config, "rope_parameters", None) or {}
-        self.max_tokens: float = min((getattr(self.config, each, limits.get(each)) or torch.inf) for each in _LIMITS)
-        self._attend_with(_ATTENTION)
+        self.has_encoder = bool(model.config.is_encoder_decoder)
+        self.config = model.get_decoder().config if self.has_encoder else model.config.get_text_config()
+        self.vocabulary_size = len(model.get_output_embeddings().weight)
+        # Past the second of these, rotary positions are rescaled by the longest text of a batch.
+        self.max_tokens = self.limit("max_position_embeddings", "original_max_position_embeddings")
         as_table(model.get_output_embeddings())
-        for module in model.modules():
+        for name, module in list(model.named_modules()):
             if type(module) is nn.Linear:
                 module.__class__ = Linear
+            elif type(module) is NewGELUActivation:  # The same function, in one operation where that takes eight.
+                model.set_submodule(name, nn.GELU(approximate="tanh"))
 
-    def forward(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        trees: TreeAttention,
-        soft: Tensor | None = None,
-        read: Tensor | None = None,
-    ) -> Tensor:
-        """(read, vocabulary): the logits after the tokens at `read`, or after all. Token -1 - n is row n of `soft`."""
-        vectors = self.model.get_input_embeddings()(tokens.clamp(min=0))
-        if soft is not None:
-            vectors = torch.where(tokens[:, None] < 0, soft.index_select(0, (-1 - tokens).clamp(min=0)), vectors)
-        logits: Tensor = self.model(
-            inputs_embeds=vectors[None],
-            position_ids=positions[None],
-            use_cache=False,
-            logits_to_keep=0 if read is None else read,
-            trees=trees,
-        ).logits
-        return logits.squeeze(0)
+    @property
+    def reader(self) -> Any:
+        """The stack of layers that reads a prompt."""
+        return self.model.get_encoder() if self.has_encoder else self.model.get_decoder()
 
-    def add_adapters(self, rank: int, dropout: float) -> None:
-        """Freeze the model, and give each linear layer but the last a low-rank update (Hu et al. 2021)."""
-        from peft import LoraConfig, inject_adapter_in_model
+    @property
+    def embedding(self) -> nn.Embedding:
+        embedding: nn.Embedding = (self.reader if self.has_encoder else self.model).get_input_embeddings()
+        return embedding
 
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft finds the right value by itself.
-            adapters = LoraConfig(r=rank, lora_alpha=rank, lora_dropout=dropout, target_modules="all-linear")
-            inject_adapter_in_model(adapters, self.model)
+    def limit(self, *names: str) -> float:
+        """The lowest of these settings of the model."""
+        rotary = getattr(self.config, "rope_parameters", None) or {}
+        return min(getattr(self.config, each, rotary.get(each)) or torch.inf for each in names)
+
+    def forward(self, tokens: Tensor, soft: Tensor | None, read: Tensor | None = None, **inputs: Any) -> Tensor:
+        """(read, vocabulary): the logits at the places in `read`, counted through all rows, or at every place."""
+
+        def only_read(_: nn.Module, states: tuple[Tensor]) -> Tensor:
+            flat = states[0].flatten(0, 1)
+            return (flat if read is None else flat.index_select(0, read))[None]
+
+        with self.reading(tokens, soft) as ids, self.model.get_output_embeddings().register_forward_pre_hook(only_read):
+            logits: Tensor = self.model(input_ids=ids, use_cache=False, **inputs).logits.squeeze(0)
+        return logits
+
+    @contextmanager
+    def reading(self, tokens: Tensor, soft: Tensor | None) -> Iterator[Tensor]:
+        """The ids to give the model. When it first embeds them, or the last of them, the soft tokens are put in.
+
+        Passing `inputs_embeds` would be simpler, but models such as Gemma 4 look the ids up again in each layer.
+        """
+
+        def substitute(_: nn.Module, __: Any, vectors: Tensor) -> Tensor:
+            assert soft is not None
+            hook.remove()
+            own = tokens[:, -vectors.shape[1] :, None]
+            rows = soft.index_select(0, (-1 - own).clamp(min=0).flatten()).view_as(vectors)
+            return torch.where(own < 0, rows.to(vectors.dtype), vectors)
+
+        with ExitStack() as held:
+            held.enter_context(sdpa_kernel(_BACKENDS))
+            if soft is not None:
+                hook = held.enter_context(self.embedding.register_forward_hook(substitute))
+            yield tokens.clamp(min=0)
+
+    @contextmanager
+    def attending_with(self, name: str) -> Iterator[None]:
+        """With a function of transformers' `AttentionInterface` in place of the decoder's own attention."""
+        before, self.config._attn_implementation = self.config._attn_implementation, name
+        try:
+            yield
+        finally:
+            self.config._attn_implementation = before
 
     @contextmanager
     def decoding(self) -> Iterator[None]:
@@ -75,28 +100,28 @@ class Network(nn.Module):
         finally:
             frozen.requires_grad_(False)
 
-    @torch.no_grad()
-    def require_exact_trees(self, place: str) -> None:
-        """Refuse a model whose results on a tree differ from its own plain ones: a recurrent one, or one with ALiBi."""
-        sequences = [[1, 2, 3, 4, 5, 6], [1, 2, 7, 8, 9, 3]]
-        tree = Tree()
-        for number, sequence in enumerate(sequences):
-            tree.add(number, sequence, tree.shared_with(sequence))
-        packed = pack([tree])
-        try:
-            self._attend_with("eager")
-            plain = self.model(input_ids=torch.tensor(sequences[1:]), use_cache=False).logits[0]
-            self._attend_with(_ATTENTION)
-            trees = TreeAttention(packed.masks())
-            logits = self(packed.tokens, packed.positions, trees, read=torch.tensor(tree.paths[1]))
-            is_exact = trees.layer > 0 and (logits - plain).abs().max() <= 1e-3 * plain.std()
-        except (NotImplementedError, TypeError, ValueError, RuntimeError, KeyError):
-            is_exact = False
-        if not is_exact:
-            raise UserError(
-                f"{place}: '{self.config.model_type}' models cannot share a dialog's tokens between its replies.\n"
-                "Choose one made of plain causal attention, such as Llama, SmolLM, Qwen, Mistral or GPT-2."
-            )
+    def layers(self) -> nn.ModuleList:
+        return next(each for each in self.reader.modules() if isinstance(each, nn.ModuleList))
 
-    def _attend_with(self, name: str) -> None:
-        self.config._attn_implementation = name
+    def without_dropout(self) -> None:
+        """Attention keeps its rate as a plain number."""
+        for module in self.model.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
+            for name, value in vars(module).items():
+                if name.endswith(("dropout", "layerdrop")) and isinstance(value, float):
+                    setattr(module, name, 0.0)
+
+    def add_adapters(self, rank: int, dropout: float) -> None:
+        """Freeze the model, and give each linear layer that would have learned, but the last, a low-rank update."""
+        from peft import LoraConfig, inject_adapter_in_model
+
+        frozen = [
+            name.removesuffix(".weight") for name, each in self.model.named_parameters() if not each.requires_grad
+        ]
+        adapters = LoraConfig(
+            r=rank, lora_alpha=rank, lora_dropout=dropout, target_modules="all-linear", exclude_modules=frozen or None
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft finds the right value by itself.
+            inject_adapter_in_model(adapters, self.model)

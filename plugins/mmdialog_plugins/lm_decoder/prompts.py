@@ -1,11 +1,16 @@
-"""What the model reads, as tokens. A turn costs one token more than its text, where a chat template costs five."""
+"""What the model reads, as tokens, without a chat template. A turn costs one or two tokens more than its text."""
 
+import re
+from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from mmdialog import Example, Item, Turn
+from mmdialog_plugins.lm_decoder.tokeniser import Tokeniser
+
+_DETACHED_PUNCTUATION = re.compile(r" ([.,?!])(?= |$)")
 
 
 class Tokens(NamedTuple):
@@ -13,91 +18,86 @@ class Tokens(NamedTuple):
     is_cut: bool
 
 
-class Tokeniser:
-    def __init__(self, saved: Mapping[str, Any]) -> None:
-        from tokenizers import Tokenizer
-
-        self._saved = saved
-        self._backend = Tokenizer.from_str(saved["tokenizer"])
-        self._backend.no_padding()
-        self._backend.no_truncation()
-        self._backend.encode_special_tokens = True  # That is, as ordinary text.
-        self.start: int = saved["start"]
-        self.end: int = saved["end"]
-        self.size: int = self._backend.get_vocab_size()
-        added = self._backend.get_added_tokens_decoder()
-        self.special = {self.start, self.end, *(number for number, token in added.items() if token.special)}
-        self.line_break = self._ids("\n")[-1:] or [self.start]
-        # A dialog's turns come up again for each of its replies.
-        self.encode = lru_cache(maxsize=4096)(self._encode)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Tokeniser, (self._saved,)
-
-    def decode(self, ids: list[int]) -> str:
-        return " ".join(self._backend.decode(ids).split())
-
-    def _encode(self, text: str) -> list[int]:
-        """The text on one line. A space comes first, so that its first word has the same tokens as anywhere else."""
-        ids = self._ids("".join(f" {word}" for word in text.split()))
-        # Some vocabularies also hold their special tokens as ordinary pieces.
-        return [part for each in ids for part in (self._spelled(each) if each in self.special else [each])]
-
-    def _spelled(self, token: int) -> list[int]:
-        letters = self._backend.id_to_token(token) or ""
-        return [each for letter in letters for each in self._ids(letter) if each not in self.special]
-
-    def _ids(self, text: str) -> list[int]:
-        ids: list[int] = self._backend.encode(text, add_special_tokens=False).ids
-        return ids
-
-
-class Prompts:
-    """Writes each example so that it continues the one before it in its dialog, and their tokens can be shared."""
-
+class Prompts(ABC):
     def __init__(self, tokeniser: Tokeniser, texts: Sequence[str], max_tokens: int) -> None:
         self.tokeniser, self.texts, self.max_tokens = tokeniser, texts, max_tokens
+        self.end = tokeniser.end
 
+    @abstractmethod
     def context(self, example: Example) -> Tokens:
         """From two to `max_tokens` tokens. The example's target plays no part."""
-        opening = [self.tokeniser.start, *self.tokeniser.line_break]
-        texts = [self._line(f"{name}: {example.texts[name]}") for name in self.texts if example.texts.get(name)]
-        whole = [*opening, *(token for text in texts for token in text), *self._turns(example, 0)]
+
+    def reply(self, text: str) -> list[int]:
+        return [*self.tokeniser.encode(text), self.end]
+
+    def text_of(self, ids: list[int]) -> str:
+        return " ".join(self.tokeniser.decode(ids).split())
+
+    def from_turn(self, example: Example, first: int) -> Example:
+        """The example without the turns before this one."""
+        return replace(example, turns=example.turns[first:])
+
+    def named_texts(self, example: Example) -> list[str]:
+        return [f"{name}: {example.texts[name]}" for name in self.texts if example.texts.get(name)]
+
+
+class PlainPrompts(Prompts):
+    """Writes each example so that it continues the one before it in its dialog, and their tokens can be shared."""
+
+    def context(self, example: Example) -> Tokens:
+        opening, closing = self._frame()
+        texts = list(map(self._line, self.named_texts(example)))
+        whole = [*opening, *(token for text in texts for token in text), *self._turns(example, 0), *closing]
         if len(whole) <= self.max_tokens:
             return Tokens(whole, False)
         for text in texts:
             share = self.max_tokens // 2 // len(texts)
             opening += text[:-1][: max(share - 1, 0)] + text[-1:][:share]
-        room = self.max_tokens - len(opening)
+        room = self.max_tokens - len(opening) - len(closing)
         starts = range(len(example.turns) - 1)
         first = bisect_left(starts, True, key=lambda start: len(self._turns(example, start)) <= room)
-        return Tokens(opening + self._turns(example, first)[-room:], True)
+        return Tokens(opening + self._turns(example, first)[-room:] + closing, True)
 
-    def reply(self, text: str) -> list[int]:
-        return [*self.tokeniser.encode(text), self.tokeniser.end]
+    def _frame(self) -> tuple[list[int], list[int]]:
+        return [self.tokeniser.start, *self.tokeniser.line_break], []
 
     def _turns(self, example: Example, first: int) -> list[int]:
         ids: list[int] = []
-        last_shown: tuple[str, ...] = ()
-        for turn in example.turns[first:]:
-            shown = [token for line in _shown(turn, example, last_shown) for token in self._line(line)]
-            last_shown = turn.items or last_shown
-            if turn.speaker == "user":
-                ids += shown + self._line(turn.text)
-            else:
-                # The items follow the text, which was written without them.
-                ids += [*self.tokeniser.encode(turn.text), self.tokeniser.end, *shown]
+        for turn, products in with_products(example.turns[first:], example):
+            shown = [token for line in ["[photo]"] * len(turn.images) + products for token in self._line(line)]
+            # The system's items follow its text, which was written without them.
+            ids += shown + self._said(turn) if turn.speaker == "user" else self._said(turn) + shown
         return ids
+
+    def _said(self, turn: Turn) -> list[int]:
+        return self._line(turn.text) if turn.speaker == "user" else self.reply(turn.text)
 
     def _line(self, text: str) -> list[int]:
         return self.tokeniser.encode(text) + self.tokeniser.line_break
 
 
-def _shown(turn: Turn, example: Example, last_shown: tuple[str, ...]) -> list[str]:
-    photos = ["[photo]"] * len(turn.images)
-    if turn.items and turn.items == last_shown:
-        return [*photos, "[same]"]
-    return photos + [f"[{place}] {_described(example.product(each))}" for place, each in enumerate(turn.items, 1)]
+class SourcePrompts(PlainPrompts):
+    """For the encoder of an encoder-decoder model. Many have no line break, so labels mark the speakers."""
+
+    def _frame(self) -> tuple[list[int], list[int]]:
+        before, after = self.tokeniser.frame()
+        return before, self._line("A:") + after
+
+    def _said(self, turn: Turn) -> list[int]:
+        return self._line(f"{'Q' if turn.speaker == 'user' else 'A'}: {turn.text}")
+
+    def _line(self, text: str) -> list[int]:
+        # In a data set that is already split into words, each space before a mark would cost a token.
+        return self.tokeniser.encode(_DETACHED_PUNCTUATION.sub(r"\1", text))
+
+
+def with_products(turns: Sequence[Turn], example: Example) -> Iterator[tuple[Turn, list[str]]]:
+    """Each turn, with a line for each product that it shows."""
+    last_shown: tuple[str, ...] = ()
+    for turn in turns:
+        lines = [f"[{place}] {_described(example.product(each))}" for place, each in enumerate(turn.items, 1)]
+        yield turn, ["[same]"] if turn.items and turn.items == last_shown else lines
+        last_shown = turn.items or last_shown
 
 
 def _described(item: Item) -> str:

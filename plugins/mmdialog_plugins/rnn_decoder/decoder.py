@@ -22,12 +22,13 @@ from mmdialog.nn import (
     Words,
     as_table,
     attend,
-    beam_search,
     cross_entropy,
+    decode_tokens,
     groups_by_length,
     make_rnn,
     pad_ids,
     run_rnn,
+    sampling_seeds,
 )
 from mmdialog_plugins.rnn_decoder.policy import policy_loss
 
@@ -46,6 +47,7 @@ class Replies(NamedTuple):
     words: Tensor
     """(replies, words), padded."""
     groups: list[Group]
+    seeds: list[int]
     following: Tensor
     """(tokens,): the word or end token to predict at each real step, group after group."""
     reply_of_token: Tensor
@@ -115,7 +117,8 @@ class RnnDecoder(TextDecoder):
             for place, word in enumerate((*texts[row], END))
         ]
         words = pad_ids([ids[:most] for ids in texts]).ids
-        return Replies(words, groups, *torch.from_numpy(np.array(tokens).T.copy()))
+        seeds = sampling_seeds(each for each in examples if not each.target)
+        return Replies(words, groups, seeds, *torch.from_numpy(np.array(tokens).T.copy()))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
         learned = collated.is_learned
@@ -133,7 +136,7 @@ class RnnDecoder(TextDecoder):
         self, memory: Memory, collated: Replies, options: DecodeOptions, n_best: int
     ) -> list[list[Hypothesis]]:
         first, banned = torch.full_like(collated.words[:, 0], START), [PAD, UNKNOWN, START]
-        found = beam_search(self._step, first, self._start(memory), END, banned, options, n_best)
+        found = decode_tokens(self._step, first, self._start(memory), END, banned, options, n_best, collated.seeds)
         return [[Hypothesis(self.words.vocabulary.decode(ids), score) for ids, score in each] for each in found]
 
     def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:

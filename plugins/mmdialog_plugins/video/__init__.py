@@ -1,4 +1,4 @@
-"""Extractors of appearance, motion and audio from raw clips, and the `features` command."""
+"""Extractors of appearance, motion, audio, speech and still frames from raw clips, and the `features` command."""
 
 from typing import TYPE_CHECKING
 
@@ -14,5 +14,7 @@ def mmdialog_register(registry: "Registry") -> None:
     from mmdialog_plugins.video.appearance import Appearance
     from mmdialog_plugins.video.audio import Audio
     from mmdialog_plugins.video.motion import Motion
+    from mmdialog_plugins.video.speech import Speech
+    from mmdialog_plugins.video.stills import StillFrames
 
-    registry.add(Appearance, Audio, Motion)
+    registry.add(Appearance, Audio, Motion, Speech, StillFrames)

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,9 @@ MAX_FRAMES = 500_000
 _SELF_CONTAINED = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg", "protocol_whitelist": "none"}
 _CLOCK_ERROR = 0.001  # Matroska rounds times to milliseconds.
 _MISSING_SECONDS = 0.25
+# In the other containers, a seek may land past the key frame that it needs.
+_EXACT_SEEKING = re.compile("mov|matroska")
+_SECONDS_WORTH_A_SEEK = 10
 
 
 @dataclass(frozen=True)
@@ -100,21 +104,31 @@ class Clip:
 
     def pictures(self) -> Iterator[Picture]:
         with self._container() as container:
-            stream = self._video(container)
-            stream.codec_context.thread_type = "AUTO"
-            stream.codec_context.thread_count = 2 if is_reading_uploads() else 0
-            # The header's size was checked, but any later frame may state another.
-            stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
-            frames = container.decode(stream)
-            if (shown := next(frames, None)) is None:
-                raise UserError(f"{self.file}: none of its frames can be decoded. Copy it again, or save it as MP4.")
+            stream, shown, frames = self._decoding(container)
             view, origin, start = _view(shown, stream), shown.time or 0, 0.0
             for count, frame in enumerate(frames):
-                end = start + self.frame_seconds if frame.time is None else max(start, frame.time - origin)
+                end = self._start_of(frame, origin, start)
                 self._require_short(end, count)
                 yield Picture(shown, view, start, end)
                 shown, start = frame, end
             yield Picture(shown, view, start, max(self.seconds, start + 2 * _CLOCK_ERROR))
+
+    def pictures_at(self, times: Iterable[float]) -> Iterator[Picture]:
+        """The picture on screen at each of these rising times. Long stretches between them are not decoded."""
+        with self._container() as container:
+            stream, shown, frames = self._decoding(container)
+            view, origin, start = _view(shown, stream), shown.time or 0, 0.0
+            can_seek = shown.time is not None and _EXACT_SEEKING.search(container.format.name)
+            for time in times:
+                if can_seek and time - start > _SECONDS_WORTH_A_SEEK and stream.time_base:
+                    container.seek(int((origin + time) / stream.time_base), stream=stream)
+                    frames = container.decode(stream)
+                for frame in frames:
+                    if (following := self._start_of(frame, origin, start)) > time + _CLOCK_ERROR:
+                        frames = itertools.chain([frame], frames)
+                        break
+                    shown, start = frame, following
+                yield Picture(shown, view, start, time)
 
     def sound(self, sample_rate: int) -> NDArray[np.int16]:
         """Mono samples, or none if the clip has no audio."""
@@ -130,6 +144,21 @@ class Clip:
                         samples += resampled.to_ndarray().tobytes()
                     self._require_short(len(samples) / 2 / sample_rate)
         return np.frombuffer(samples, np.int16)
+
+    def _decoding(self, container: InputContainer) -> tuple[av.VideoStream, av.VideoFrame, Iterator[av.VideoFrame]]:
+        """The stream, its first frame and the rest."""
+        stream = self._video(container)
+        stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = 2 if is_reading_uploads() else 0
+        # The header's size was checked, but any later frame may state another.
+        stream.codec_context.options = {"max_pixels": str(self._most_pixels)}
+        frames = container.decode(stream)
+        if (first := next(frames, None)) is None:
+            raise UserError(f"{self.file}: none of its frames can be decoded. Copy it again, or save it as MP4.")
+        return stream, first, frames
+
+    def _start_of(self, frame: av.VideoFrame, origin: float, earlier: float) -> float:
+        return earlier + self.frame_seconds if frame.time is None else max(earlier, frame.time - origin)
 
     def _container(self) -> InputContainer:
         self.content.seek(0)

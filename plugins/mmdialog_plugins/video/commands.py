@@ -19,7 +19,9 @@ from mmdialog.cli import echo, plugin_option, registry_of_command, stoppable
 @click.option("--size", type=click.IntRange(8, 1024), help="The side of the model's input. Default: its own.")
 @click.option("--whole-frame", is_flag=True, help="Squeeze each frame into that square, instead of cropping it.")
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True, help="For the model.")
-@click.option("--add", "added", multiple=True, metavar="NAME", help="Also run this extractor. Repeatable.")
+@click.option(
+    "--add", "added", multiple=True, metavar="NAME", help="Also run this extractor, such as speech. Repeatable."
+)
 @plugin_option
 @stoppable()
 def command(
@@ -50,8 +52,9 @@ def command(
     registry = registry_of_command()
     streams: list[Extractor.Options] = [appearance_settings(model, weights, rate, size, whole_frame)]
     for name in ("motion", "audio", *added):
-        options = cast(type[Extractor], registry.find("extractor", name)).Options
-        streams.append(checked_record({"rate": rate}, options, f"--add {name}"))
+        if (extractor := cast(type[Extractor], registry.find("extractor", name))).makes == "stills":
+            raise UserError(f"--add {name}: it makes pictures for a model to look at, and no file of features.")
+        streams.append(checked_record({"rate": rate}, extractor.Options, f"--add {name}"))
     folder = FeatureFolder(out, streams, registry)
     tally = folder.fill(clips, weights, device)
     click.echo(f"Features in {out}: {tally.extracted:,} extracted, {tally.kept:,} already there.")

@@ -10,8 +10,8 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from mmdialog import Extractor, ExtractorFile, Registry, UserError, extract_streams
-from mmdialog.data import file_digest, progress, read_versioned, replacing, save_array, sole_writer, stamp, write_text
+from mmdialog import Extractor, ExtractorFile, Registry, UserError, extract_streams, save_extracted
+from mmdialog.data import file_digest, progress, read_versioned, sole_writer, stamp, write_text
 from mmdialog_plugins.video.appearance import Appearance, save_network
 
 logger = logging.getLogger("mmdialog")
@@ -99,7 +99,7 @@ class FeatureFolder:
     def _require_same_settings(self) -> None:
         for name, file in self.files.items():
             # Until there are features, there is nothing that new ones could disagree with.
-            if not any((self.path / name).glob("*.npy")):
+            if not any(each.suffix in (".npy", ".txt") for each in (self.path / name).glob("*")):
                 continue
             if not file.path.exists():
                 raise UserError(
@@ -126,7 +126,9 @@ class FeatureFolder:
             file.write(settings)
 
     def _features_file(self, stream: str, video: Path) -> Path:
-        return self.path / stream / f"{video.stem}.npy"
+        """A stream's array, or a text."""
+        text = self.path / stream / f"{video.stem}.txt"
+        return text if text.exists() else text.with_suffix(".npy")
 
     def _receipt_file(self, video: Path) -> Path:
         return self.receipts / f"{video.stem}.json"
@@ -164,7 +166,6 @@ class FeatureFolder:
         for file in (self._receipt_file(video), *(self._features_file(name, video) for name in names)):
             file.unlink(missing_ok=True)
         features = extract_streams(extractors, video)
-        for name, rows in features.items():
-            with replacing(self._features_file(name, video)) as partial:
-                save_array(partial, rows)
+        for name, extracted in features.items():
+            save_extracted(self.path / name / video.stem, extracted)
         return list(features)

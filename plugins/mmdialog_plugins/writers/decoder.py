@@ -21,11 +21,11 @@ class DecoderWriter(Writer):
         self.model = resources.model
 
     def write(self, queries: Sequence[Query], found: Sequence[Sequence[Item]]) -> list[str]:
-        texts = [each.text for each in self.model.decode(queries)]
-        return [
-            _GONE if not products and self._follows_a_withdrawn_product(query) else text
-            for query, products, text in zip(queries, found, texts, strict=True)
+        is_gone = [
+            not own and self._follows_a_withdrawn_product(each) for each, own in zip(queries, found, strict=True)
         ]
+        decoded = self.model.decode(queries, streaming=not any(is_gone))
+        return [_GONE if gone else each.text for gone, each in zip(is_gone, decoded, strict=True)]
 
     def _follows_a_withdrawn_product(self, query: Query) -> bool:
         """A decoder would go on to state facts about a product of which it knows nothing."""

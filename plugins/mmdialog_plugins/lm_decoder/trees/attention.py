@@ -9,12 +9,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
 _ROWS_WORTH_A_KERNEL = 24
-# Each tree has a shape of its own, and cuDNN's backend would build a plan for every one.
-_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @dataclass
@@ -67,11 +64,10 @@ class TreeAttention:
         if not self.layer:
             self.biases = [_bias(mask, len(queries) // len(keys), values.dtype) for mask in self.masks]
         self.layer += 1
-        with sdpa_kernel(_BACKENDS):
-            outputs = [
-                _attend(asking, *pair, bias, scale or queries.shape[-1] ** -0.5, dropout).transpose(0, 1)
-                for asking, pair, bias in zip(queries.split(sizes, dim=1), seen, self.biases, strict=False)
-            ]
+        outputs = [
+            _attend(asking, *pair, bias, scale or queries.shape[-1] ** -0.5, dropout).transpose(0, 1)
+            for asking, pair, bias in zip(queries.split(sizes, dim=1), seen, self.biases, strict=False)
+        ]
         return torch.cat([*outputs, outputs[0].new_zeros(sizes[-1], *outputs[0].shape[1:])])
 
 

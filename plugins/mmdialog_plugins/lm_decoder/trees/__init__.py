@@ -1,0 +1,1 @@
+"""The fast path of causal models: what sequences share is computed once, and never copied."""

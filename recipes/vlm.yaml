@@ -1,0 +1,24 @@
+# Answers questions about a raw clip or photo. It needs no data. Given data.train, it is fine-tuned with LoRA.
+data: {type: jsonl}
+
+model:
+  standardise: false
+  decoders:
+    text:
+      type: vlm
+      lora: 8
+      photo_settings: {do_image_splitting: false}  # Tiles help with small print, but take up to 17 times as long.
+
+assistant:
+  greeting: Ask about a clip or a photo
+  examples: ["What do you see?", "Where is this?", "What happens?"]
+
+train:
+  optional: true
+  epochs: 2
+  batch_size: 8
+  learning_rate: 0.002
+  schedule: linear
+  warmup_steps: 5
+  clip_norm: 1.0
+decode: {max_length: 200, batch_size: 16}
