@@ -42,6 +42,22 @@ def tiny_lm(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_vlm(tmp_path_factory):
+    from tests.tiny_lm import write_vision_model
+
+    return write_vision_model(tmp_path_factory.mktemp("vlm"))
+
+
+@pytest.fixture(scope="session")
+def vlm_run(tiny_vlm, tmp_path_factory):
+    """An untrained run of the recipe `vlm`, whose model is gone."""
+    model = shutil.copytree(tiny_vlm, tmp_path_factory.mktemp("runs") / "model")
+    run = mmdialog.run("vlm", [f"model.decoders.text.model={model}", "decode.max_length=12"], model.parent / "vlm")
+    shutil.rmtree(model)
+    return run
+
+
+@pytest.fixture(scope="session")
 def umd_run(tiny_shop, tmp_path_factory):
     return mmdialog.run("umd", tiny_shop, tmp_path_factory.mktemp("runs") / "umd")
 

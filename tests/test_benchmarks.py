@@ -14,7 +14,7 @@ MODULES = [file.stem for file in sorted(ROOT.glob("tests/benchmarks/*.py")) if "
 
 
 @pytest.mark.parametrize("name", MODULES)
-def test_it_runs(name, tmp_path, tiny_shop, umd_run, request):
+def test_it_runs(name, tmp_path, tiny_shop, tiny_lm, tiny_vlm, umd_run, request):
     data = request.getfixturevalue("real_data") if name.startswith("assistant") else None
     narrow = [word for each in NARROW_UMD for word in ("--set", each)]
     arguments, last_words = {
@@ -27,6 +27,8 @@ def test_it_runs(name, tmp_path, tiny_shop, umd_run, request):
         "scale": ([tmp_path, "--fraction", "0.0002"], "training, 30 steps"),
         "search": ([umd_run.folder], "BM25"),
         "serving": ([umd_run.folder, "--seconds", "0.2", "--clients", "2"], "swap"),
+        "vlm": (["tune", tmp_path, "--clips", "2", f"model.decoders.text.model={tiny_vlm}"], "shuffled"),
+        "generation": ([avsd_shaped_splits(tmp_path, 2) / "valid.json", tiny_lm, "--replies", "2"], "samples"),
     }[name]
     command = [sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

@@ -61,6 +61,10 @@ def options_for(kind, name, request, tmp_path):
                 "max_tokens": 64,
                 "max_reply_tokens": 16,
             }
+        case "decoder", "vlm":
+            return {"model": str(request.getfixturevalue("tiny_vlm")), "max_reply_tokens": 16}
+        case "extractor", "speech":
+            return {"sample": request.getfixturevalue("real_data") / "media" / "video" / "nasa_13013.mp4"}
         case "reader", "jsonl":
             return mmdialog.load_recipe(
                 "umd", request.getfixturevalue("tiny_shop"), mmdialog.load_registry()
@@ -115,7 +119,7 @@ def options_for(kind, name, request, tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [pytest.param(*key, marks=[pytest.mark.slow] * (key[1] in ("meteor", "evaluate"))) for key in COMPONENTS],
+    [pytest.param(*key, marks=[pytest.mark.slow] * (key[1] in ("meteor", "evaluate", "speech"))) for key in COMPONENTS],
 )
 def test_a_built_in_component_keeps_its_contracts(kind, name, request, tmp_path):
     check_component(COMPONENTS[kind, name], **options_for(kind, name, request, tmp_path))

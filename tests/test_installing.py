@@ -86,7 +86,8 @@ for words, line in [
     (["run", "umd", *sys.argv[1:]], "Try it"),
     (["serve", "runs/umd"], '".[web]"'),
     (["features", ".", "out"], '".[video]"'),
-    (["check", "scenes-lm", "data.dialogs=5"], '".[lm]"'),
+    (["check", "dstc7/lm", "data.type=scenes", "data.dialogs=5"], '".[lm]"'),
+    (["check", "vlm"], '".[vlm]"'),
 ]:
     output = CliRunner().invoke(main, words, catch_exceptions=False).output
     assert line in output and "Skipped" not in output, output

@@ -83,15 +83,21 @@ def small_baseline(name, tiny_shop):
 
 def tiny_overrides(name, tiny_shop, tiny_lm, registry):
     """Overrides that make any shipped recipe small, and free of downloads and of data that we do not have."""
+    from tests.tiny_lm import write_model, write_vision_model
+
     streams = {"i3d_rgb": "appearance", "i3d_flow": "motion"}
-    on_scenes = name.startswith(("avsd", "dstc7", "scenes", "video"))
+    on_scenes = name.startswith(("avsd", "dstc7", "video"))
     overrides = ["data.type=scenes", *SMALL_AVSD] if on_scenes else [tiny_shop[-1], "model.words.min_count=1"]
 
     def changes(tree, path):
         if "backbone" in tree:
             yield f"{path}={{backbone: test_resnet, pretrained: false, layer: null, size: 64, stage: 1}}"
         if tree.get("type") == "lm":
-            yield f"{path}={{model: '{tiny_lm}', texts: [], max_tokens: 256}}"
+            model = write_model(tiny_lm / "t5", "t5") if "t5" in tree["model"] else tiny_lm
+            yield f"{path}={{model: '{model}', texts: [], max_tokens: 256}}"
+            yield f"{path}.frozen_layers={min(tree['frozen_layers'], 1)}"
+        if tree.get("type") == "vlm":
+            yield f"{path}.model={write_vision_model(tiny_lm / 'vision')}"
         if tree.get("type") == "pretrained_text":
             yield f"{path}.model={tiny_lm}"
         if tree.get("views"):

@@ -77,6 +77,7 @@ def write_vision_model(folder, architecture="smolvlm"):
     special = [*named.values(), "<turn>", "<end_of_utterance>", "<fake_token_around_image>", "<global-img>"]
     tokenizer = tiny_tokenizer(special=special, pad_token="<pad>", extra_special_tokens=named)
     text = _LLAMA | _TOKENS | {"vocab_size": len(tokenizer), "initializer_range": 0.3, "head_dim": 4}
+    text |= {"max_position_embeddings": 4096}
     vision = _SIZES | {"intermediate_size": 24, "image_size": 32, "patch_size": 8, "initializer_range": 0.3}
     parts = {"text_config": text, "vision_config": vision}
     square, common = {"height": 32, "width": 32}, {"tokenizer": tokenizer, "chat_template": TEMPLATE}
@@ -101,5 +102,8 @@ def write_vision_model(folder, architecture="smolvlm"):
         config = transformers.Gemma3Config(**parts, image_token_index=3, mm_tokens_per_image=4)
     processor.save_pretrained(folder)
     torch.manual_seed(0)
-    transformers.AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
+    model = transformers.AutoModelForImageTextToText.from_config(config)
+    if architecture == "gemma3":  # It starts at zero.
+        model.model.multi_modal_projector.mm_input_projection_weight.data.normal_()
+    model.save_pretrained(folder)
     return folder

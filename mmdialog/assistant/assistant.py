@@ -129,16 +129,12 @@ class Assistant:
             dialog = Dialog.model_validate({"turns": turns, "texts": texts, "streams": streams, "clip": clip})
         except ValidationError as error:
             raise UserError(describe(error)) from None
-        return self.stream(dialog.relative_to("."), on_text)
+        return self.reply_to([dialog.relative_to(".")], on_text)[0]
 
-    def stream(self, dialog: Dialog, on_text: OnText | None) -> Reply:
-        """`reply`, for a `Dialog`."""
-        [query] = self._searched(self._understand([self.example_for(dialog)]), self.options.items)
-        return self._write([replace(query, on_text=on_text)])[0]
-
-    def reply_to(self, dialogs: Sequence[Dialog]) -> list[Reply]:
-        """Answer the last user turn of each dialog."""
-        return self.answer([self.example_for(dialog) for dialog in dialogs])
+    def reply_to(self, dialogs: Sequence[Dialog], on_text: OnText | None = None) -> list[Reply]:
+        """Answer the last user turn of each dialog. `on_text` is for a list of one."""
+        queries = self._searched(self._understand(list(map(self.example_for, dialogs))), self.options.items)
+        return self._write([replace(queries[0], on_text=on_text)] if len(queries) == 1 else queries)
 
     def example_for(self, dialog: Dialog) -> Example:
         """The checked example that answers the dialog's last user turn, with any clip turned into streams and texts."""

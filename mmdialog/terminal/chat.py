@@ -82,7 +82,7 @@ class Chat:
         self._add(Turn(speaker="user", text=text, images=tuple(self._photos)))
         self._photos = []
         with self._screen.writing() as on_text:
-            reply = self._assistant.stream(self._dialog, on_text)
+            [reply] = self._assistant.reply_to([self._dialog], on_text)
         self._answered = self._dialog
         self._add(Turn(speaker="system", text=reply.text, items=tuple(item.id for item in reply.items)))
         self._screen.reply(reply)

@@ -137,4 +137,5 @@ def check_extractor(component: Any, options: Any, sample: Path, samples: Samples
 
 
 def _are_equal(one: Any, other: Any) -> bool:
-    return all(map(np.array_equal, one, other)) if isinstance(one, Stills) else np.array_equal(one, other)
+    pairs: Any = zip(one, other, strict=True) if isinstance(one, Stills) else [(one, other)]
+    return all(np.array_equal(*pair) for pair in pairs)

@@ -87,7 +87,7 @@ def chat_app(
         """Answer the dialog's last user turn. With `Accept: text/event-stream`, its words come as they are written."""
 
         async def answer(on_text: OnText | None) -> dict[str, Any]:
-            whole = await answered(lambda assistant, opened: assistant.stream(opened, on_text), dialog)
+            [whole] = await answered(lambda assistant, opened: assistant.reply_to([opened], on_text), dialog)
             # `predict` numbers a dialog that has no id by its line.
             return {"id": dialog.id or "1", **whole.as_data()}
 

@@ -73,7 +73,7 @@ class Worker:
         Image.new("RGB", (64, 64), "grey").save(photo := Path(self._folder.name) / "rehearsal.jpg")
         for dialog in (*prompts, Dialog(turns=(Turn(speaker="user", text="hello", images=(str(photo),)),))):
             with suppress(UserError, Abandoned):  # A sample's files may have changed since training.
-                self.assistant.stream(dialog, _stop_at_first_word)
+                self.assistant.reply_to([dialog], _stop_at_first_word)
         photo.unlink()
 
 

@@ -18,6 +18,7 @@ from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.model.devices import pick_precision
 from mmdialog.nn import DTYPES
 from mmdialog.nn.precision import full_fp32
+from mmdialog_plugins.lm_decoder.base import PretrainedDecoder
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import avsd_shaped, mmd_shaped
 
@@ -31,7 +32,7 @@ def offline_overrides(name, folder, registry, dialogs):
         "dstc7": lambda: avsd_shaped(folder / f"avsd-{dialogs}", dialogs // 4),
     }
     overrides = data[family]() if (family := name.split("/")[0]) in data else [f"data.dialogs={dialogs}"]
-    if name in ("assistant-tuned", "reply-ranker"):  # They have no data of their own.
+    if name in ("assistant-tuned", "reply-ranker", "vlm"):  # They have no data of their own.
         overrides.insert(0, "data.type=shop")
 
     def without_downloads(tree, path):
@@ -69,7 +70,8 @@ def check(job, device):
         assert_close(theirs[0], losses, rtol=tolerance, atol=tolerance)
         assert (theirs[1] - gradient).norm() <= tolerance * gradient.norm(), f"the gradients differ in {dtype}"
         assert_close(theirs[2], scores, rtol=1e-3, atol=1e-3)
-    if device.type == "cuda":
+    # transformers waits for the GPU as it builds a language model's masks.
+    if device.type == "cuda" and not isinstance(model.text, PretrainedDecoder):
         torch.cuda.set_sync_debug_mode("error")
         try:
             sum(loss.total for loss in model(model.collate(examples)).values()).backward()

@@ -89,7 +89,7 @@ def test_mistakes_are_explained_without_a_path(client, photo, tmp_path):
 
 
 def test_a_fault_in_the_servers_own_files_goes_to_its_log_alone(client, monkeypatch, tmp_path, caplog):
-    def failing(self, dialogs):
+    def failing(*given):
         raise mmdialog.UserError(f"{tmp_path / 'my run' / 'a.png'}: there is no such photo.")
 
     monkeypatch.setattr(mmdialog.Assistant, "reply_to", failing)

@@ -20,7 +20,7 @@ from tests.tiny import user
 def asked(monkeypatch):
     """The dialogs that reach the assistant."""
     dialogs, reply_to = [], mmdialog.Assistant.reply_to
-    monkeypatch.setattr(mmdialog.Assistant, "reply_to", lambda self, new: dialogs.extend(new) or reply_to(self, new))
+    monkeypatch.setattr(mmdialog.Assistant, "reply_to", lambda *given: dialogs.extend(given[1]) or reply_to(*given))
     return dialogs
 
 
@@ -84,7 +84,7 @@ def test_catalog_text_is_only_ever_text(shop, restock, command):
 
 
 def test_ctrl_c_ends_piped_input_quietly(shop, command, monkeypatch):
-    def interrupted(self, dialogs):
+    def interrupted(*given):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(mmdialog.Assistant, "reply_to", interrupted)

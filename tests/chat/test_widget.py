@@ -42,7 +42,8 @@ def open_panel(page, url):
 def test_every_filter_and_the_suggestions_are_in_sight_after_a_reply(tab, site, outfitter_url):
     def crowded(route):
         filters = [{"label": f"Material: number {each}", "remove": "None"} for each in range(3)]
-        route.fulfill(response=(real := route.fetch()), json=real.json() | {"filters": filters})
+        real = route.fetch(headers=route.request.headers | {"accept": "application/json"})
+        route.fulfill(response=real, json=real.json() | {"filters": filters})
 
     tab.route("**/reply", crowded)
     say(open_panel(tab, site.publish(body=tag(outfitter_url))), "a jacket" + ", please" * 30)

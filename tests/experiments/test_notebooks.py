@@ -74,7 +74,9 @@ def test_a_data_loader_feeds_a_model_also_from_a_worker(tiny_shop):
     )
 
 
-@pytest.mark.parametrize("name", ["avsd", "kmd", "shop-lm", "simmc/best", "umd-plus", "with a pretrained photo model"])
+@pytest.mark.parametrize(
+    "name", ["avsd", "kmd", "shop-lm", "simmc/best", "umd-plus", "vlm", "with a pretrained photo model"]
+)
 def test_a_model_can_be_sent_to_a_worker_that_is_not_forked(name, tiny_shop, tiny_lm, registry, tmp_path):
     photo = f"model.utterance.encoders.item={{type: pretrained_photo, model: '{tmp_path}', frozen: true}}"
     if name in registry.recipes:

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import pytest
 import torch
@@ -22,6 +23,7 @@ from mmdialog_plugins.scenes.facts import FACTS
 from tests.tiny import SMALL_AVSD, model_and_store, setup_for, system, user
 from tests.tiny_lm import ARCHITECTURES, SPECIAL, class_for, write_model
 
+SCENES_LM = Path(__file__).parents[1] / "scenes-lm.yaml"
 TEXT = "model.decoders.text"
 CATALOG = {"1": Item("1", "A coat", ("tops", "coat"), {"colour": "red"}, price="$5"), "2": Item("2", "A boot")}
 DIALOGS = [
@@ -287,12 +289,12 @@ def test_a_long_dialog_loses_its_oldest_turns(folder_of):
 
 def test_cuts_are_counted_and_texts_are_required(folder_of):
     overrides = [*SMALL_AVSD, f"{TEXT}.model={folder_of('llama')}"]
-    _, store = model_and_store("scenes-lm", [*overrides, f"{TEXT}={{max_tokens: 16, max_reply_tokens: 1}}"])
+    _, store = model_and_store(SCENES_LM, [*overrides, f"{TEXT}={{max_tokens: 16, max_reply_tokens: 1}}"])
     cuts = {what: tally.count for what, tally in store.findings.tallies.items()}
     assert cuts[f"replies that are cut to {TEXT}.max_reply_tokens"] == 20 * 6
     assert 20 * 5 <= cuts[f"contexts that are cut to {TEXT}.max_tokens"] <= 20 * 6
     with pytest.raises(UserError, match="Did you mean 'caption'"):
-        model_and_store("scenes-lm", [*overrides, f"{TEXT}.texts=[captoin]"])
+        model_and_store(SCENES_LM, [*overrides, f"{TEXT}.texts=[captoin]"])
 
 
 @pytest.mark.parametrize("architecture", ["llama", "gpt2", "gemma4_text", "qwen3_moe", "lfm2", "t5", "bart"])
@@ -354,7 +356,7 @@ def test_shop_lm_writes_and_ranks(folder_of, tiny_shop, tmp_path):
 def test_answers_on_scenes_come_from_the_soft_tokens(tmp_path):
     words = "".join(f" {text}" for fact in FACTS for text in (*fact.values, fact.answer, *fact.questions))
     folder = write_model(tmp_path / "model", words=words, hidden_size=48, intermediate_size=96, initializer_range=0.05)
-    run = mmdialog.run("scenes-lm", [f"{TEXT}={{model: {folder}, lora: null}}", "data.seed=2"], tmp_path / "run")
+    run = mmdialog.run(SCENES_LM, [f"{TEXT}={{model: {folder}, lora: null}}", "data.seed=2"], tmp_path / "run")
     shuffled = mmdialog.evaluate(run.folder, ["test.shuffle=audio"]).metrics.by_tag
     assert run.metrics.by_tag["audio"]["exact_match"] > 0.7
     assert shuffled["audio"]["exact_match"] < 0.25

@@ -77,6 +77,8 @@ def test_a_step_keeps_every_tensor_on_the_gpu(name, tiny_shop, tiny_lm, registry
         recipe = mmdialog.load_recipe(recipe, phase.overrides, registry)
     model, store = mmdialog.build(recipe)
     examples = list(islice(store.examples("train"), 12))
+    # Outside a trace, transformers looks at a mask's values to see whether it can do without it.
+    monkeypatch.setattr("transformers.masking_utils.is_tracing", lambda *_: True)
     on_meta = copy.deepcopy(model).to("meta")
     sum(loss.total for loss in on_meta(on_meta.collate(examples)).values()).backward()
     losses = step_on_fake_cuda(model, examples, recipe.train, monkeypatch)

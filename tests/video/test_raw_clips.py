@@ -25,6 +25,10 @@ def clip_reader_for(folder, streams):
     return reader.ClipReader(folder, streams, mmdialog.load_registry())
 
 
+def streams_of(clip_reader, clip):
+    return clip_reader.grounded(mmdialog.Dialog(turns=(), clip=clip)).streams
+
+
 @pytest.fixture
 def kept(features, tmp_path):
     """The extractors of a run that was trained on the features of a.mp4."""
@@ -40,13 +44,13 @@ def test_a_clip_gives_the_bytes_that_features_wrote_under_any_name_and_in_any_th
     clips = [str(shutil.copy(tmp_path / "a.mp4", tmp_path / f"upload {number}")) for number in range(4)]
     with ThreadPoolExecutor() as pool:
         clip_reader = clip_reader_for(kept, STREAMS)
-        first, *others = pool.map(clip_reader.streams, clips)
+        first, *others = pool.map(streams_of, [clip_reader] * 4, clips)
     assert {name: Path(file).read_bytes() for name, file in first.items()} == expected
     assert others == [first] * 3
 
 
 def test_only_the_streams_that_the_run_reads_and_the_clip_has_are_given(kept, tmp_path):
-    assert list(clip_reader_for(kept, ["motion", "audio"]).streams(str(write_clip(tmp_path / "silent.mp4")))) == [
+    assert list(streams_of(clip_reader_for(kept, ["motion", "audio"]), write_clip(tmp_path / "silent.mp4"))) == [
         "motion"
     ]
 
@@ -55,10 +59,10 @@ def test_the_cache_keeps_the_latest_used_and_goes_with_its_reader(kept, tmp_path
     monkeypatch.setattr(reader, "CACHED_CLIPS", 2)
     clip_reader = clip_reader_for(kept, ["motion"])
     clips = {way: str(write_clip(tmp_path / f"{way}.mp4", sliding_square(way=way))) for way in WAYS}
-    files = {way: Path(clip_reader.streams(clips[way])["motion"]) for way in ("up", "down")}
+    files = {way: Path(streams_of(clip_reader, clips[way])["motion"]) for way in ("up", "down")}
     made = files["up"].stat().st_ino
     for way in ("up", "left"):
-        clip_reader.streams(clips[way])
+        streams_of(clip_reader, clips[way])
     assert files["up"].stat().st_ino == made
     assert not files["down"].exists()
     del clip_reader
@@ -73,7 +77,7 @@ def test_a_run_on_other_features_asks_for_them(tmp_path):
     clip_reader = clip_reader_for(tmp_path / "no such folder", ["i3d_rgb", "vggish"])
     assert not clip_reader.available
     with pytest.raises(UserError, match=r"cannot take a raw clip.*\n.*\.npy.*i3d_rgb, vggish"):
-        clip_reader.streams("a.mp4")
+        streams_of(clip_reader, "a.mp4")
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,7 @@ def test_a_strangers_settings_can_name_nothing_but_a_timm_model(kept, tmp_path, 
     saved = json.loads((kept / "appearance.json").read_text())
     (kept / "appearance.json").write_text(json.dumps(saved | {"settings": saved["settings"] | change}))
     with pytest.raises(UserError, match=message):
-        clip_reader_for(kept, STREAMS).streams(str(tmp_path / "a.mp4"))
+        streams_of(clip_reader_for(kept, STREAMS), tmp_path / "a.mp4")
 
 
 @pytest.mark.slow

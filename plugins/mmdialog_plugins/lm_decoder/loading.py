@@ -23,7 +23,7 @@ def load_network(name: str, setup: Setup, fetch: Fetch, keeps_processor: bool) -
     files = PretrainedFiles(name, None, f"{setup.place}.model")
     network, fetched = _fetched(files, fetch, keeps_processor) if setup.pretrained else (None, {})
     # Runs of format 1 hold only causal models that are exact on trees, and do not say so.
-    saved = {"kind": _CAUSAL, "is_exact_on_trees": True} | setup.asset(setup.place, lambda corpus: fetched)
+    saved: Saved = {"kind": _CAUSAL, "is_exact_on_trees": True} | setup.asset(setup.place, lambda corpus: fetched)
     return network or Network(without_weights(saved["config"], saved["kind"])), saved
 
 
@@ -37,7 +37,7 @@ def _fetched(files: PretrainedFiles, fetch: Fetch, keeps_processor: bool) -> tup
     model, report = files.network(kind, output_loading_info=True)
     if missing := sorted(report["missing_keys"]):
         raise files.refusal(f"lacks weights, such as {missing[0]}")
-    tokenizer = getattr(processor, "tokenizer", processor)
+    tokenizer: Any = getattr(processor, "tokenizer", processor)
     backend = getattr(tokenizer, "backend_tokenizer", None)
     # Where the tokenizer's files are missing, transformers makes one that has special tokens only.
     if backend is None or tokenizer.eos_token_id is None or not tokenizer.encode("a", add_special_tokens=False):

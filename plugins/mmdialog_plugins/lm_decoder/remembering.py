@@ -47,7 +47,7 @@ class Prefixes:
     def generate(self, network: Network, prompt: list[int], soft: Tensor | None, search: Search) -> Sequences:
         from transformers import DynamicCache, DynamicLayer
 
-        cache = DynamicCache(config=network.config)
+        cache: Any = DynamicCache(config=network.config)
         # A recurrent state or a window cannot be wound back to where two prompts part.
         if any(type(layer) is not DynamicLayer for layer in cache.layers):
             return generate(network, [prompt], soft, search)

@@ -62,17 +62,17 @@ def causal_layout(sequences: Sequence[list[int]], tree_window: float) -> Iterato
     longest = [sequences[row[0]] for row in rows]
     if max(map(len, longest)) <= tree_window and trees_halve_the_work(longest):
         for trees in grow_trees(sequences):
-            places, start = {}, 0
+            places, start = dict[int, list[int]](), 0
             for tree in trees:
                 places |= {number: [start + node for node in path] for number, path in tree.paths.items()}
                 start += len(tree.tokens)
             yield pack(trees), places
         return
     for group in groups_for_passes(longest):
-        ids, mask = pad_ids([longest[row] for row in group])
+        ids = pad_ids([longest[row] for row in group]).ids  # Padding comes last, so no real token attends to it.
         starts = {number: place * ids.shape[1] for place, row in enumerate(group) for number in rows[row]}
         spans = {number: range(start, start + len(sequences[number])) for number, start in starts.items()}
-        yield PaddedRows(ids, {"attention_mask": mask.long()}), spans
+        yield PaddedRows(ids, {}), spans
 
 
 def seq2seq_layout(sources: Sequence[list[int]], written: Sequence[list[int]]) -> Iterator[tuple[PaddedRows, Places]]:

@@ -43,7 +43,7 @@ def search_with_shared_sources(
             rows += network.reader(input_ids=ids, attention_mask=real.long()).last_hidden_state
     encoded = nn.utils.rnn.pad_sequence(rows, batch_first=True)
     mask = pad_ids([prompts[number] for number in order]).mask.to(device)
-    cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+    cache: Any = EncoderDecoderCache(DynamicCache(), DynamicCache())
 
     def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
         nonlocal mask

@@ -37,7 +37,7 @@ class VlmDecoder(PretrainedDecoder):
         """How many of a dialog's latest photos it sees."""
         photo_settings: dict[str, bool | int | float] = {}
         """Arguments for the model's processor, such as `do_image_splitting: false`."""
-        max_tokens: int = Field(default=4096, ge=16)
+        max_tokens: int = Field(default=3072, ge=16)
         """The most tokens read before a reply, frames included. Beyond it, the oldest turns are left out."""
         max_reply_tokens: PositiveInt = 512
         """The most tokens of a reply that are learned or written."""

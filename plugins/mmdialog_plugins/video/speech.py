@@ -2,20 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import Field
 
 from mmdialog import Extractor, UserError
 from mmdialog.nn import (
     ModelName,
     PretrainedFiles,
     config_of,
+    cross_entropy,
     files_of,
     from_files,
     inference,
@@ -28,10 +30,20 @@ from mmdialog_plugins.video.audio import SAMPLE_RATE
 from mmdialog_plugins.video.frames import decoded
 
 _KIND = "AutoModelForSpeechSeq2Seq"
-_WINDOW_SECONDS = 30
+_WINDOW_SECONDS, _OVERLAP_SECONDS, _TIMESTAMPS_A_SECOND = 30, 5, 50
 _QUIETEST_PEAK = 32
 """Of 32,768, so 60 dB below full scale."""
-_SOUND_DESCRIPTIONS = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*|[♪♫]")
+_SURELY_NO_SPEECH, _PERHAPS_NO_SPEECH = 0.5, 0.1
+"""The model's own probability that nobody speaks in a window."""
+_UNSURE_LOG_PROB, _LOOPING_COMPRESSION = -1.0, 2.4
+"""The paper's two signs of a failed transcript (section 4.5)."""
+_SOUND_DESCRIPTIONS = re.compile(r"\[[^]]*\]?|\([^)]*\)?|\*.*?\*|[♪♫]")
+
+
+class _Phrase(NamedTuple):
+    start: float
+    end: float
+    text: str
 
 
 class Speech(Extractor):
@@ -45,8 +57,6 @@ class Speech(Extractor):
         """A Whisper model: its name on the Hugging Face hub, or a folder."""
         language: str | None = None
         """Such as `en`. Default: the one that the model hears."""
-        no_speech: float = Field(default=0.5, gt=0, le=1)
-        """Half a minute gives no words if the model finds it this likely that nobody speaks."""
 
     makes = "text"
 
@@ -60,6 +70,7 @@ class Speech(Extractor):
         self.model = without_weights(saved["config"], _KIND)
         self.model.load_state_dict(tensors, strict=False)
         self.model.generation_config = GenerationConfig.from_dict(saved["generation"])
+        self.model.generation_config.max_initial_timestamp_index = None  # Speech may start late in a window.
         self.model.to(device).eval()
 
     @classmethod
@@ -88,18 +99,15 @@ class Speech(Extractor):
         start, seconds = 0.0, len(sound) / SAMPLE_RATE
         while start < seconds:
             phrases = self._phrases(sound[int(start * SAMPLE_RATE) :][: _WINDOW_SECONDS * SAMPLE_RATE])
-            advance: float = _WINDOW_SECONDS
-            # The window's end may cut its last phrase, so the next window begins with that phrase.
-            if phrases and start + _WINDOW_SECONDS < seconds and phrases[-1][0] >= _WINDOW_SECONDS / 3:
-                advance = phrases.pop()[0]
-            for at, text in phrases:
-                words = " ".join(_SOUND_DESCRIPTIONS.sub(" ", text).split())
-                if start + at < seconds and any(map(str.isalnum, words)):
-                    yield start + at, words
-            start += advance
+            advance = _hand_over(phrases) if start + _WINDOW_SECONDS < seconds else seconds - start
+            for phrase in phrases:
+                words = " ".join(_SOUND_DESCRIPTIONS.sub(" ", phrase.text).split())
+                if phrase.start < advance and any(map(str.isalnum, words)) and not _loops(words):
+                    yield start + phrase.start, words
+            start += max(advance, 1)
 
-    def _phrases(self, window: NDArray[np.int16]) -> list[tuple[float, str]]:
-        """Each with its start. Left to itself, Whisper writes words such as "Thank you" where nobody speaks."""
+    def _phrases(self, window: NDArray[np.int16]) -> list[_Phrase]:
+        """Left to itself, Whisper writes words such as "Thank you" where nobody speaks."""
         if np.abs(window, dtype=np.int32).max(initial=0) < _QUIETEST_PEAK:
             return []
         settings, device = self.model.generation_config, self.model.device
@@ -107,15 +115,32 @@ class Speech(Extractor):
         heard: dict[str, Any] = {"encoder_outputs": self.model.get_encoder()(features.input_features.to(device))}
         first = self.model(decoder_input_ids=torch.tensor([[settings.decoder_start_token_id]], device=device), **heard)
         # The token for "no speech" stands just before the one for "no timestamps".
-        if first.logits[0, 0].softmax(dim=0)[settings.no_timestamps_token_id - 1] > self.options.no_speech:
+        if (no_speech := first.logits[0, 0].softmax(dim=0)[settings.no_timestamps_token_id - 1]) > _SURELY_NO_SPEECH:
             return []
-        if self.options.language:
-            heard["language"] = self.options.language
-        [tokens] = self.model.generate(**heard, return_timestamps=True, force_unique_generate_call=True).tolist()
-        phrases: list[tuple[float, list[int]]] = [(0.0, [])]
-        for token in tokens:
+        [tokens] = self.model.generate(
+            **heard, language=self.options.language, return_timestamps=True, force_unique_generate_call=True
+        )
+        if no_speech > _PERHAPS_NO_SPEECH:
+            logits = self.model(decoder_input_ids=tokens[None, :-1], **heard).logits[0]
+            if -cross_entropy(logits, tokens[1:])[tokens[1:] < settings.eos_token_id].mean() < _UNSURE_LOG_PROB:
+                return []
+        spans: list[tuple[float, list[int]]] = [(0.0, [])]
+        for token in tokens.tolist():
             if token > settings.no_timestamps_token_id:
-                phrases.append(((token - settings.no_timestamps_token_id - 1) / 50, []))
+                spans.append(((token - settings.no_timestamps_token_id - 1) / _TIMESTAMPS_A_SECOND, []))
             elif token < settings.eos_token_id:
-                phrases[-1][1].append(token)
-        return [(at, self.processor.tokenizer.decode(ids)) for at, ids in phrases if ids]
+                spans[-1][1].append(token)
+        pairs = pairwise([*spans, (_WINDOW_SECONDS, [])])
+        return [_Phrase(start, end, self.processor.tokenizer.decode(ids)) for (start, ids), (end, _) in pairs if ids]
+
+
+def _hand_over(phrases: Sequence[_Phrase]) -> float:
+    """Where in this window the next begins. The model drops or cuts a phrase that the window's end interrupts."""
+    if not phrases:
+        return _WINDOW_SECONDS - _OVERLAP_SECONDS
+    start, end, _ = phrases[-1]
+    return start if start > _OVERLAP_SECONDS and end > _WINDOW_SECONDS - 1 else max(end, start + 1)
+
+
+def _loops(words: str) -> bool:
+    return len(words.encode()) > _LOOPING_COMPRESSION * len(zlib.compress(words.encode()))

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from mmdialog import Extractor, Stills
@@ -29,7 +30,7 @@ class StillFrames(Extractor):
 
             count = min(self.options.most, max(round(opened.seconds * self.options.rate), 1))
             times = [(number + 0.5) * opened.seconds / count for number in range(count)]
-            scale, frames = Scaler("rgb24", "bicubic"), []
+            scale, frames = Scaler("rgb24", "bicubic"), list[NDArray[np.uint8]]()
             for picture in opened.pictures_at(times):
                 if not frames:
                     longer = min(self.options.size, max(picture.frame.width, picture.frame.height))

@@ -1,5 +1,5 @@
 # A language model on generated scenes. No text gives an answer away, so it can only get them from its soft tokens.
-extends: avsd.yaml
+extends: avsd
 data: {dialogs: 1000}
 
 model:
