@@ -4,10 +4,7 @@ data: {type: jsonl}
 model:
   standardise: false
   decoders:
-    text:
-      type: vlm
-      lora: 8
-      photo_settings: {do_image_splitting: false}  # Tiles help with small print, but take up to 17 times as long.
+    text: {type: vlm, lora: 8}
 
 assistant:
   greeting: Ask about a clip or a photo

@@ -116,6 +116,8 @@ class TrainedModel:
             text = question_of(example) if source == "question" else example.texts.get(source, "")
             if slot.encoder.reads == "text" and slot.encoder.cut(text):
                 cut["message" if source == "question" else source] = len(slot.encoder.labels(text) or ())
+        if self.module.text and self._decoded:
+            cut = dict.fromkeys(self.module.text.cuts(example), 0) | cut
         return cut
 
     def hypotheses(self, query: Query) -> list[Hypothesis]:

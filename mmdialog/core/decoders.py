@@ -109,6 +109,10 @@ class TextDecoder(Decoder):
     def preload(self, example: Example) -> None:
         """Open the files that it will read for this example, so that a bad one is refused at once."""
 
+    def cuts(self, example: Example) -> Sequence[str]:
+        """What it reads only in part: the user's "message", the "conversation", or named texts."""
+        return ()
+
     def score_replies(
         self, memory: Memory, examples: Sequence[Example], candidates: Sequence[Sequence[str]]
     ) -> list[list[float]] | None:
@@ -205,6 +209,8 @@ class Reranker(Component, ABC):
 
     utility: Utility
     """Set before `fit` or `restore` is called."""
+    uses_utility = False
+    """If so, a metric that cannot serve as one is refused before training."""
 
     def __init__(self, options: Options) -> None:
         """Subclasses read their options here."""

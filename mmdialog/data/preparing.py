@@ -126,7 +126,7 @@ class StoreWriter:
                 subjects.update([dialog.subject] if dialog.subject else [])
                 content.update(dialog.model_dump_json(exclude_defaults=True, exclude=_WITHOUT_FILE_NAMES).encode())
                 photos = (file for turn in dialog.turns for file in turn.images)
-                for file in [*(dialog.streams.values() or [dialog.clip]), *photos]:
+                for file in [*dialog.streams.values(), dialog.clip, *photos]:
                     content.update(self.file_digests.get(file, b""))
                 yield dialog.id, dialog.model_dump_json(exclude_defaults=True).encode()
                 advance(1)
@@ -140,7 +140,7 @@ class StoreWriter:
         summary.replies += len(replies)
         summary.texts += sum(bool(turn.text or turn.references) for turn in replies)
         summary.rankings += sum(bool(turn.candidates()) for turn in replies)
-        summary.sources["text"].update(dialog.texts.keys())
+        summary.sources["text"].update(dict.fromkeys(self.clip_texts, 0) | dict.fromkeys(dialog.texts, 1))
         summary.sources["stream"].update(dialog.streams.keys())
         item_ids = [item_id for turn in dialog.turns for item_id in (*turn.items, *turn.negatives, *turn.relevance)]
         # Training is read last, so its mark stays.
@@ -158,7 +158,7 @@ class StoreWriter:
         for name, file in streams.items():
             self.stream_widths[name] = check_stream(file, self.stream_widths.get(name))
         # Where streams stand for a clip, the clip itself need not be kept.
-        is_read = dialog.clip and (self.clip_texts or not dialog.streams)
+        is_read = dialog.clip and (self.clip_texts or not dialog.streams or os.path.isfile(dialog.clip))
         clip = "" if is_read and not self._exists(dialog.clip, "clips") else dialog.clip
         made = {name: each.of(clip) for name, each in self.clip_texts.items() if clip and name not in dialog.texts}
         texts = dialog.texts | {name: text for name, text in made.items() if text}

@@ -10,7 +10,8 @@ from mmdialog.data.store import Store
 
 
 def check_control(what: str | None, store: Store) -> None:
-    known = ["contexts", "photos", "clips", *store.manifest.splits["test"].sources["stream"]]
+    has_clips = what == "clips" and len({dialog.clip for dialog in store.dialogs("test")} - {""}) > 1
+    known = ["contexts", "photos", *["clips"] * has_clips, *store.manifest.splits["test"].sources["stream"]]
     if what is not None and what not in known:
         raise UserError(f"test.shuffle: there is no '{what}' to shuffle. {did_you_mean(what, known)}")
 
@@ -24,8 +25,11 @@ def shuffled(examples: list[Example], what: str, seed: int) -> list[Example]:
         photos = _swaps([file for each in examples for turn in each.turns for file in turn.images], seed)
         return [_with_photos(each, photos) for each in examples]
     if what == "clips":
-        clips = _swaps([each.clip for each in examples if each.clip], seed)
-        return [replace(each, clip=clips.get(each.clip, "")) for each in examples]
+        # Transcripts, captions and streams tell of a clip, so they go with it.
+        owners = {each.clip: each for each in examples if each.clip}
+        others = {clip: owners[other] for clip, other in _swaps(list(owners), seed).items()}
+        pairs = ((each, others.get(each.clip, each)) for each in examples)
+        return [replace(each, clip=other.clip, texts=other.texts, streams=other.streams) for each, other in pairs]
     files = _swaps([each.streams[what] for each in examples if what in each.streams], seed)
     return [
         replace(each, streams={**each.streams, what: files[each.streams[what]]}) if what in each.streams else each

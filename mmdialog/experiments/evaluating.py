@@ -134,6 +134,8 @@ def answer_all[Answered](
 def _notes(job: Job, run: RunFolder) -> list[str]:
     notes = job.store.findings.lines()
     splits, scored = job.store.manifest.splits, job.recipe.test.split
+    if job.recipe.train.optional and not run.history()[-1].epoch:
+        notes.append("The model was not fine-tuned in this run.")
     if not splits[scored].replies:
         notes.append(f"Nothing was scored, as data.{scored} names no dialogs.")
     elif splits[scored].texts and not splits["train"].dialogs:

@@ -1,7 +1,7 @@
 """A job: a checked recipe with its prepared data, from which models are built."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, HELD_OUT, STARTING_POINT, 
 from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.starting import started_from
 from mmdialog.scoring.scorer import Scoring
+from mmdialog.scoring.utility import build_reranker
 from mmdialog.training.trackers import check_trackers
 
 
@@ -39,6 +40,11 @@ class Job:
     processes: ProcessGroup
     given: DialogModel | None = None
     """A model that a program trained by itself. It takes the place of a new one."""
+
+    @property
+    def trains(self) -> bool:
+        train, has_dialogs = self.recipe.train, self.store.manifest.splits["train"].dialogs
+        return bool(self.recipe.model and train.epochs and (has_dialogs or not train.optional))
 
     def checked_model(self) -> DialogModel | None:
         """A new model, if the recipe has one. A step that does not suit it is refused now, and not after training."""
@@ -60,7 +66,7 @@ class Job:
         elif start := self.starting_point():
             earlier = start.model(start.recipe(self.registry), self.registry)
             torch.manual_seed(self.recipe.train.seed)
-            model = started_from(earlier, start.path.name, self.recipe.model, self.store, self.recipe.train.epochs > 0)
+            model = started_from(earlier, start.path.name, self.recipe.model, self.store, self.trains)
         else:
             torch.manual_seed(self.recipe.train.seed)
             model = DialogModel(self.recipe.model, self.registry, self.store, assets)
@@ -137,6 +143,8 @@ def prepare_job(recipe: Recipe, registry: Registry, trust_metric_code: bool, alo
     scoring = Scoring(recipe.data.protocol, registry, recipe.test.metrics, trust_metric_code, [recipe.decode.items])
     if recipe.reranker:
         scoring.metric_behind(recipe.reranker.metric, "model.reranker.metric")
+        if (reranker := build_reranker(recipe, registry)).uses_utility:
+            reranker.utility.word_weights([])  # So that an unsuitable metric is refused before training.
     processes = ProcessGroup() if alone else ProcessGroup.join(device)
     store = open_store(recipe.data, registry)
     check_control(recipe.test.shuffle, store)
@@ -156,10 +164,6 @@ def prepare_training(
     for phase in recipe.train.phases:
         check_trackers(load_recipe(recipe, phase.overrides, registry).train.trackers)
     job = prepare_job(recipe, registry, trust_metric_code)
-    if recipe.train.optional and not job.store.manifest.splits["train"].dialogs:
-        recipe = recipe.model_copy(update={"train": recipe.train.model_copy(update={"epochs": 0})})
-        job = replace(job, recipe=recipe)
-        job.store.findings.note("The model was not trained, as data.train names no dialogs.")
     if recipe.train.init_from and not recipe.model:
         raise UserError("train.init_from: this recipe has no model to carry weights into. Remove it.")
     if recipe.train.init_from and (start := RunFolder(recipe.train.init_from)).info_file.is_file():
@@ -169,7 +173,7 @@ def prepare_training(
         list(with_drawn_negative_texts(list(job.store.examples(recipe.test.split)), count, recipe.test.split))
     if recipe.reranker:
         job.require_splits("valid")
-    if recipe.model and recipe.train.epochs:
+    if job.trains:
         job.require_splits("train", "valid", recipe.test.split)
         if recipe.searches and not job.store.manifest.splits[recipe.test.split].rankings:
             job.store.findings.note("No test turn has both items and negatives, so ranking is not scored.")

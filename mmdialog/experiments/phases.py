@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 def train_phases(job: Job, model: DialogModel, folder: RunFolder, transform: Transform) -> dict[str, float]:
     """Returns the timing. With phases, each stage has a subfolder, so that each resumes by itself."""
-    if not job.recipe.train.epochs:
+    if not job.trains:
         job.processes.on_main(lambda: _keep_as_it_is(model, folder))
         return {}
     phases = job.recipe.train.phases

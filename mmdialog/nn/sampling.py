@@ -7,13 +7,12 @@ import torch
 from torch import Tensor
 
 from mmdialog.core.decoders import DecodeOptions
-from mmdialog.core.dialog import Example
 from mmdialog.nn.beam import OnTokens, Sequences, State, Step, beam_search
 
 
-def sampling_seeds(examples: Iterable[Example]) -> list[int]:
-    """One for each example, from its words alone, so that a sampled reply does not depend on its batch."""
-    return [zlib.crc32(ascii([*each.texts.values(), *(t.text for t in each.turns)]).encode()) for each in examples]
+def sampling_seeds(contexts: Iterable[Sequence[int | str]]) -> list[int]:
+    """One for each reply, from the tokens or texts before it, so that a sample does not depend on its batch."""
+    return [zlib.crc32(ascii(list(each)).encode()) for each in contexts]
 
 
 def decode_tokens(

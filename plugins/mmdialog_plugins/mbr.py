@@ -29,6 +29,7 @@ class MBR(Reranker):
         scale: NonNegativeFloat | None = None
         """0 weighs hypotheses alike, and 1 by their probability. Default: the value that scores best on validation."""
 
+    uses_utility = True
     compare: Callable[[Sequence[str]], NDArray[Any]]
     scale: float
 

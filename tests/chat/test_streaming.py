@@ -54,7 +54,7 @@ def test_the_text_grows_into_the_reply(vlm_run, decoding):
     reply = assistant.reply([user("what ?")], on_text=(drafts := []).append)
     assert len(drafts) > 2
     assert all(later.startswith(earlier) and later != earlier for earlier, later in pairwise(drafts))
-    assert drafts[-1] == reply.text.rstrip("\ufffd")
+    assert drafts[-1] == reply.text
     assert reply.text == mmdialog.load(vlm_run.folder, [decoding]).reply([user("what ?")]).text
 
 

@@ -30,3 +30,9 @@ def test_a_control_says_so_and_a_mistyped_one_is_refused(avsd_run):
     assert "This is a control" in mmdialog.evaluate(avsd_run.folder, ["test.shuffle=audio"]).metrics.notes[-1]
     with pytest.raises(UserError, match="Did you mean 'audio'"):
         mmdialog.evaluate(avsd_run.folder, ["test.shuffle=adio"])
+
+
+def test_a_shuffled_clip_takes_its_transcript_and_streams_along():
+    examples = [Example((), system(name), {"speech": name}, {"motion": name}, clip=name) for name in "aabc"]
+    for before, after in zip(examples, shuffled(examples, "clips", 1), strict=True):
+        assert after.clip == after.texts["speech"] == after.streams["motion"] != before.clip == after.target.text

@@ -245,6 +245,13 @@ def test_a_chat_template_writes_the_dialog_and_ends_the_reply(folder_of):
     assert decoder.prompts.end == tokenizer.convert_tokens_to_ids("<turn>")
 
 
+def test_a_sample_does_not_depend_on_what_is_not_read(folder_of):
+    decoder, asked = decoder_in(folder_of("llama")), EXAMPLES[0].without_target()
+    same, other = ({"caption": text} for text in (asked.texts["caption"], "a boot"))
+    seeds = decoder.collate([asked, replace(asked, texts=same), replace(asked, texts=other)]).seeds
+    assert seeds[0] == seeds[1] != seeds[2]
+
+
 def test_a_long_chat_loses_its_oldest_turns_and_then_the_start_of_the_last(folder_of):
     decoder = decoder_in(folder_of("llama"), chat_template=True, max_tokens=32)
     turns = (user("red " * 30), system("a coat " * 9), user("a boot ?"))
@@ -263,8 +270,8 @@ def test_frozen_layers_do_not_learn_and_dropout_can_be_off(folder_of, architectu
     ]
     assert learns == [False, False, True]
     assert decoder.loss({}, decoder.collate(EXAMPLES)) == decoder.loss({}, decoder.collate(EXAMPLES))
-    with pytest.raises(UserError, match=r"frozen_layers: .* has only 2"):
-        decoder_in(folder_of(architecture), frozen_layers=3)
+    with pytest.raises(UserError, match="frozen_layers: at most"):
+        decoder_in(folder_of(architecture), frozen_layers=3 if architecture == "t5" else 2)
 
 
 def test_text_that_spells_a_special_token_stays_text(folder_of):
@@ -283,6 +290,7 @@ def test_a_long_dialog_loses_its_oldest_turns(folder_of):
     assert spelled_out(decoder, Example(turns)) == "<s>\n a coat</s> a boot ?\n"
     crowded = Example((user("red " * 30 + "boot"),), texts={"caption": "green " * 30})
     assert len(decoder.prompts.context(crowded).ids) == 24
+    assert (decoder.cuts(Example(turns)), decoder.cuts(crowded)) == (["conversation"], ["caption", "message"])
     assert spelled_out(decoder, crowded).endswith(" green\n" + " red" * 8 + " boot\n")
     assert decoder.loss(MEMORY, decoder.collate([replace(EXAMPLES[0], target=system("a red coat"))]))["text"].units == 3
 

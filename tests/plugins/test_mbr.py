@@ -42,9 +42,9 @@ def test_agreement_beats_probability_unless_validation_says_otherwise(registry):
     assert likely.rerank([], [hypotheses])[0][0].text == "no it is not"
 
 
-def test_a_metric_that_is_no_measure_of_a_pair_is_refused(registry):
+def test_a_metric_that_is_no_measure_of_a_pair_is_refused_before_training():
     with pytest.raises(UserError, match="cannot compare pairs"):
-        MetricUtility("distinct1", "dstc7", registry).pairwise(None)
+        mmdialog.build("avsd", [*SMALL_AVSD, "model.reranker={type: mbr, metric: distinct1}"])
 
 
 def test_a_run_learns_nothing_from_the_test_references_and_shows_no_phrase(tiny_lm, tmp_path):

@@ -67,7 +67,7 @@ def test_each_answer_about_a_clip_is_that_of_plain_transformers(vlm_run, tiny_vl
 @torch.no_grad()
 def test_photos_in_several_turns_score_as_in_plain_transformers(architecture, photos, tmp_path):
     folder = write_vision_model(tmp_path / "model", architecture)
-    decoder, plain = decoder_in(folder), PlainTransformers(folder)
+    decoder, plain = decoder_in(folder, photo_tiles=True), PlainTransformers(folder)
     turns = user("what ?", images=photos[:1]), system("red"), user("they ?", images=photos[1:])
     messages = [
         {"role": role, "content": [*[{"type": "image"}] * len(turn.images), {"type": "text", "text": turn.text}]}
@@ -122,7 +122,7 @@ def test_with_no_memory_to_keep_things_in_the_answer_is_the_same(tiny_vlm, clip)
 
 
 def test_a_long_talk_keeps_its_clip_and_its_latest_photos(tiny_vlm, clip, photos):
-    decoder = decoder_in(tiny_vlm, max_photos=2, max_tokens=400, photo_settings={"do_image_splitting": False})
+    decoder = decoder_in(tiny_vlm, max_photos=2, max_tokens=400)
     turns = (user("<image> <video>", images=photos), *[system("a coat " * 20), user("what ?")] * 20)
     collated = decoder.collate([Example(turns, clip=str(clip))])
     seen = [decoder.vision.see(str(clip), True), *(decoder.vision.see(each, False) for each in photos[1:])]
@@ -164,3 +164,20 @@ def test_given_dialogs_the_same_recipe_trains_adapters_of_the_language_model_alo
     write_clip(tmp_path / "clips" / "train-0.mp4")
     with pytest.raises(UserError, match="the fingerprint of train"):
         mmdialog.run("vlm", overrides, tmp_path / "tuned")
+
+
+def test_an_untrained_run_can_be_packed_and_fine_tuned_by_its_own_recipe(vlm_run, tmp_path):
+    pack = mmdialog.pack(vlm_run.folder, tmp_path / "pack") and tmp_path / "pack"
+    data = write_generated_dialogs(tmp_path, {"train": 2, "valid": 1, "test": 1})
+    tuned = mmdialog.run(pack / "recipe.yaml", [*data, f"train.init_from={pack}"], tmp_path / "tuned")
+    assert tuned.metrics.timing["train_seconds"]
+    assert ["not fine-tuned" in " ".join(each.metrics.notes) for each in (vlm_run, tuned)] == [True, False]
+    with pytest.raises(UserError, match="no 'clips' to shuffle"):
+        mmdialog.evaluate(tuned.folder, ["test.shuffle=clips"])
+
+
+def test_the_user_is_told_what_was_read_only_in_part(vlm_run):
+    notes = mmdialog.load(vlm_run.folder).reply([user("a"), system("a"), user("red " * 4000)]).notes
+    assert notes[:2] == [
+        f"Your {each} is long, so only a part of it could be read." for each in ("conversation", "message")
+    ]

@@ -101,8 +101,9 @@ class PretrainedDecoder(TextDecoder):
                 f"max_reply_tokens and any soft tokens need {needed:,}. Lower them."
             )
         if options.frozen_layers:
-            if options.frozen_layers > len(layers := network.layers()):
-                raise UserError(f"{self.place}.frozen_layers: '{options.model}' has only {len(layers)}. Lower it.")
+            layers = network.layers()
+            if options.frozen_layers > (most := len(layers) if network.has_encoder else len(layers) - 1):
+                raise UserError(f"{self.place}.frozen_layers: at most {most} can be frozen in this model. Lower it.")
             layers[: options.frozen_layers].requires_grad_(False)
             network.embedding.requires_grad_(False)
         if not options.dropout:
@@ -124,7 +125,9 @@ class PretrainedDecoder(TextDecoder):
     def collate(self, examples: Sequence[Example]) -> Replies | Unanswered:
         prompts, seen = self.prompts_for(list(map(self.latest_turns, examples)))
         if not any(example.target for example in examples):
-            return Unanswered(prompts, sampling_seeds(examples), seen)
+            # A soft token's number depends on the batch.
+            seeds = sampling_seeds([each for each in prompt if each >= 0] for prompt in prompts)
+            return Unanswered(prompts, seeds, seen)
         wholes = [self.prompts.reply(example.target.text if example.target else "") for example in examples]
         learned, has_encoder = self.options.max_reply_tokens + 1, self.network.has_encoder
         starts = [self._decoder_start] * len(prompts) if has_encoder else prompts
@@ -173,7 +176,12 @@ class PretrainedDecoder(TextDecoder):
         return lists
 
     def stream(self, memory: Memory, collated: Unanswered, options: DecodeOptions, on_text: OnText) -> list[Hypothesis]:
-        return self.generate(memory, collated, options, 1, on_text)[0]
+        [hypotheses] = self.generate(memory, collated, options, 1, on_text)
+        on_text(hypotheses[0].text)
+        return hypotheses
+
+    def cuts(self, example: Example) -> Sequence[str]:
+        return self.prompts.context(self.latest_turns(example)).cuts
 
     def latest_turns(self, example: Example) -> Example:
         most = self.options.max_turns
@@ -198,7 +206,7 @@ class PretrainedDecoder(TextDecoder):
     def _count_cuts(self, corpus: Corpus) -> None:
         for split in ("train", "valid", "test"):
             for example in corpus.examples(split):
-                if self.prompts.context(self.latest_turns(example)).is_cut:
+                if self.cuts(example):
                     corpus.findings.count(f"contexts that are cut to {self.place}.max_tokens", example.id)
                 if example.target and len(self.prompts.reply(example.target.text)) > self.options.max_reply_tokens + 1:
                     corpus.findings.count(f"replies that are cut to {self.place}.max_reply_tokens", example.id)

@@ -35,19 +35,22 @@ class ChatPrompts(Prompts):
     def fitted(self, example: Example) -> tuple[Example, Tokens]:
         """As much of the example as fits, and its tokens."""
         if len(whole := self._ids(example)) <= self.max_tokens:
-            return example, Tokens(whole, False)
+            return example, Tokens(whole)
         share = self.max_tokens // 2 // max(len(self.texts), 1)
-        example = replace(example, texts={name: self._part(text, slice(share)) for name, text in example.texts.items()})
+        texts = {name: self._part(text, slice(share)) for name, text in example.texts.items() if name in self.texts}
+        is_cut = {name: len(text) < len(example.texts[name]) for name, text in texts.items()}
+        example = replace(example, texts=texts)
         starts = range(len(example.turns) - 1)
         first = bisect_left(starts, True, key=lambda at: len(self._ids(self.from_turn(example, at))) <= self.max_tokens)
-        example = self.from_turn(example, first)
+        example, is_cut["conversation"] = self.from_turn(example, first), first > 0
         while (excess := len(ids := self._ids(example)) - self.max_tokens) > 0:
             if not (example.turns and (text := example.turns[-1].text)):
                 raise UserError(f"Even with no words, this dialog takes {len(ids):,} tokens. Raise `max_tokens`.")
             shorter = text[max(len(self._part(text, slice(excess))), 1) :].lstrip()
             last = example.turns[-1].model_copy(update={"text": shorter})
             example = replace(example, turns=(*example.turns[:-1], last))
-        return example, Tokens(ids, True)
+            is_cut["message"] = True
+        return example, Tokens(ids, list(filter(is_cut.get, is_cut)))
 
     def reply(self, text: str) -> list[int]:
         return [*self.tokeniser.encode_marked_up(self._lead + self._as_text(text)), self.end]
@@ -60,7 +63,7 @@ class ChatPrompts(Prompts):
 
     def _messages(self, example: Example) -> list[Message]:
         """Many templates want the user first, and the speakers in alternation."""
-        opening = Turn(speaker="user", text="\n".join(self.named_texts(example)))
+        opening = Turn(speaker="user", text="\n".join(self.named_texts(example).values()))
         turns = with_products([opening, *example.turns], example)
         messages: list[Message] = []
         for speaker, group in groupby(turns, key=lambda pair: pair[0].speaker):

@@ -15,7 +15,8 @@ _DETACHED_PUNCTUATION = re.compile(r" ([.,?!])(?= |$)")
 
 class Tokens(NamedTuple):
     ids: list[int]
-    is_cut: bool
+    cuts: Sequence[str] = ()
+    """As `TextDecoder.cuts`."""
 
 
 class Prompts(ABC):
@@ -37,8 +38,8 @@ class Prompts(ABC):
         """The example without the turns before this one."""
         return replace(example, turns=example.turns[first:])
 
-    def named_texts(self, example: Example) -> list[str]:
-        return [f"{name}: {example.texts[name]}" for name in self.texts if example.texts.get(name)]
+    def named_texts(self, example: Example) -> dict[str, str]:
+        return {name: f"{name}: {example.texts[name]}" for name in self.texts if example.texts.get(name)}
 
 
 class PlainPrompts(Prompts):
@@ -46,17 +47,19 @@ class PlainPrompts(Prompts):
 
     def context(self, example: Example) -> Tokens:
         opening, closing = self._frame()
-        texts = list(map(self._line, self.named_texts(example)))
-        whole = [*opening, *(token for text in texts for token in text), *self._turns(example, 0), *closing]
+        texts = {name: self._line(text) for name, text in self.named_texts(example).items()}
+        whole = [*opening, *(token for text in texts.values() for token in text), *self._turns(example, 0), *closing]
         if len(whole) <= self.max_tokens:
-            return Tokens(whole, False)
-        for text in texts:
-            share = self.max_tokens // 2 // len(texts)
+            return Tokens(whole)
+        share = self.max_tokens // 2 // max(len(texts), 1)
+        for text in texts.values():
             opening += text[:-1][: max(share - 1, 0)] + text[-1:][:share]
         room = self.max_tokens - len(opening) - len(closing)
         starts = range(len(example.turns) - 1)
         first = bisect_left(starts, True, key=lambda start: len(self._turns(example, start)) <= room)
-        return Tokens(opening + self._turns(example, first)[-room:] + closing, True)
+        turns, is_cut = self._turns(example, first), {name: len(text) > share for name, text in texts.items()}
+        is_cut |= {"conversation": first > 0, "message": len(turns) > room}
+        return Tokens(opening + turns[-room:] + closing, list(filter(is_cut.get, is_cut)))
 
     def _frame(self) -> tuple[list[int], list[int]]:
         return [self.tokeniser.start, *self.tokeniser.line_break], []

@@ -1,6 +1,6 @@
 """Turns a photo or a clip into a vision-language model's tokens, once for each content."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,10 +29,8 @@ class _Embedded(Exception):
 
 
 class Vision:
-    def __init__(
-        self, network: Network, processor: Any, stills: Extractor, photo_settings: Mapping[str, Any], most_bytes: int
-    ) -> None:
-        self.network, self.processor, self.stills, self.photo_settings = network, processor, stills, photo_settings
+    def __init__(self, network: Network, processor: Any, stills: Extractor, most_bytes: int) -> None:
+        self.network, self.processor, self.stills = network, processor, stills
         self.takes_videos = hasattr(processor, "video_processor") and hasattr(processor, "video_token")
         config = network.model.config
         self.placeholders = {getattr(config, f"{kind}_token_id", None) for kind in ("image", "video")} - {None}
@@ -75,7 +73,7 @@ class Vision:
 
     def photo_inputs(self, photos: list[Image.Image], after: str = "") -> Any:
         text = self.processor.image_token * len(photos) + after
-        return self._processed(text, images=[photos], **self.photo_settings)
+        return self._processed(text, images=[photos])
 
     def _photo_file_inputs(self, file: str) -> Any:
         return self.photo_inputs([decode_photo(file, _LONGEST_PHOTO_SIDE)])

@@ -21,6 +21,8 @@ from mmdialog_plugins.lm_decoder.remembering import Prefixes
 from mmdialog_plugins.lm_decoder.tokeniser import Tokeniser
 from mmdialog_plugins.lm_decoder.vision import Seen, Vision
 
+_TILING_SWITCHES = "do_image_splitting", "crop_to_patches"
+
 
 class VlmDecoder(PretrainedDecoder):
     """A pretrained vision-language model, which sees the dialog's clip and photos. Only its language part learns."""
@@ -35,8 +37,8 @@ class VlmDecoder(PretrainedDecoder):
         """The most frames that it sees of a clip. They are evenly spaced, and at most two a second."""
         max_photos: PositiveInt = 8
         """How many of a dialog's latest photos it sees."""
-        photo_settings: dict[str, bool | int | float] = {}
-        """Arguments for the model's processor, such as `do_image_splitting: false`."""
+        photo_tiles: bool = False
+        """Also show a photo in enlarged tiles, if the model does so. That helps with small print, but is slow."""
         max_tokens: int = Field(default=3072, ge=16)
         """The most tokens read before a reply, frames included. Beyond it, the oldest turns are left out."""
         max_reply_tokens: PositiveInt = 512
@@ -55,7 +57,10 @@ class VlmDecoder(PretrainedDecoder):
         for_frames = options.cache_mb * 10**6 // 4
         self.prefixes = Prefixes(options.cache_mb * 10**6 - for_frames)
         processor = from_files(saved["processor"], "AutoProcessor")
-        self.vision = Vision(network, processor, stills, options.photo_settings, for_frames)
+        for switch in () if options.photo_tiles else _TILING_SWITCHES:
+            if hasattr(processor.image_processor, switch):
+                setattr(processor.image_processor, switch, False)
+        self.vision = Vision(network, processor, stills, for_frames)
         if setup.pretrained:
             self._require_plain_positions()
         self.prompts: VisualPrompts = VisualPrompts(self.tokeniser, options, self.vision)
@@ -66,7 +71,7 @@ class VlmDecoder(PretrainedDecoder):
         """Encodes a data set's clips and photos into the cache on disk, where every epoch and later run finds them."""
         dialogs = (dialog for split in get_args(Split) for dialog in corpus.dialogs(split))
         if files := dict.fromkeys(each for dialog in dialogs for each in _files(dialog.turns, dialog.clip)):
-            settings = self._saved["processor"], self.options.frames, self.options.photo_settings
+            settings = self._saved["processor"], self.options.frames, self.options.photo_tiles
             self.vision.folder = cache_root() / "vision" / digest([settings, weights_digest(self._vision_weights())])
             with progress("Looking at clips and photos", len(files)) as advance:
                 for file, is_clip in files:

@@ -117,7 +117,7 @@ class RnnDecoder(TextDecoder):
             for place, word in enumerate((*texts[row], END))
         ]
         words = pad_ids([ids[:most] for ids in texts]).ids
-        seeds = sampling_seeds(each for each in examples if not each.target)
+        seeds = sampling_seeds([turn.text for turn in each.turns] for each in examples if not each.target)
         return Replies(words, groups, seeds, *torch.from_numpy(np.array(tokens).T.copy()))
 
     def loss(self, memory: Memory, collated: Replies) -> dict[str, Loss]:
