@@ -9,6 +9,7 @@ model:
 train:
   epochs: 1
   batch_size: 40  # Replies, so four dialogs.
+  accumulation: 4  # One dialog at a time, which keeps the memory under 6 GB.
   learning_rate: 0.0002
   schedule: linear
   warmup_steps: 20

@@ -85,7 +85,7 @@ def path(request, monkeypatch):
     is_fast = request.param == "fast"
     monkeypatch.setattr(packing, "_TOKENS_IN_A_PACK", 100)
     monkeypatch.setattr(scoring, "_TOKENS_IN_A_PASS", 200)
-    monkeypatch.setattr(base, "_HYPOTHESES_WORTH_A_FAST_PATH", 0 if is_fast else 1000)
+    monkeypatch.setattr(base, "_CACHED_TOKENS_WORTH_A_FAST_PATH", 0 if is_fast else 10**9)
     for module in (base, scoring):
         monkeypatch.setattr(module, "trees_halve_the_work", lambda sequences: is_fast)
     return request.param

@@ -35,7 +35,8 @@ from mmdialog_plugins.lm_decoder.tokeniser import Tokeniser
 from mmdialog_plugins.lm_decoder.trees.forward import trees_halve_the_work
 from mmdialog_plugins.lm_decoder.trees.search import search_on_trees
 
-_HYPOTHESES_WORTH_A_FAST_PATH = 16
+_CACHED_TOKENS_WORTH_A_FAST_PATH = 60_000
+"""transformers copies a padded prompt for each hypothesis at each step. About here, that doubles the time."""
 
 
 class Replies(NamedTuple):
@@ -189,10 +190,11 @@ class PretrainedDecoder(TextDecoder):
 
     def _search(self, prompts: list[list[int]], soft: Tensor | None, search: Search) -> Sequences:
         """A fast path is taken only where it is twice as fast: where many hypotheses or prompts share their tokens."""
-        is_wide = search.width > 1 and search.width * len(prompts) >= _HYPOTHESES_WORTH_A_FAST_PATH
+        longest = max(map(len, prompts))
+        is_wide = search.width * len(prompts) * longest >= _CACHED_TOKENS_WORTH_A_FAST_PATH
         if is_wide and self.network.has_encoder and self.network.config.model_type in FAMILIES:
             return search_with_shared_sources(self.network, prompts, soft, search, self._decoder_start)
-        fits = max(map(len, prompts)) + search.options.max_length <= self._tree_window
+        fits = longest + search.options.max_length <= self._tree_window
         if fits and (is_wide or trees_halve_the_work(prompts)):
             return search_on_trees(self.network, prompts, soft, search)
         if len(prompts) == 1 and not self.network.has_encoder:
