@@ -74,7 +74,7 @@ def _fingerprinted(product: Item, photo_digest: bytes) -> bytes:
 
 
 class StoreWriter:
-    def __init__(self, reader: Reader, folder: Path, clip_texts: Mapping[str, ClipText]) -> None:
+    def __init__(self, reader: Reader, folder: Path, clip_texts: Mapping[str, ClipText] = {}) -> None:
         self.reader, self.folder, self.clip_texts = reader, folder, clip_texts
         self.manifest = Manifest()
         self.findings = self.manifest.findings = reader.findings

@@ -9,7 +9,7 @@ from filelock import FileLock
 from mmdialog import UserError
 from mmdialog.data import replacing
 from mmdialog_plugins.avsd.features import stream_places
-from mmdialog_plugins.video import folder, frames
+from mmdialog_plugins.video import frames
 from mmdialog_plugins.video.appearance import appearance_settings, save_network
 from tests.video.clips import sliding_square, write_clip
 
@@ -58,7 +58,7 @@ def test_an_interrupted_extraction_resumes_to_the_same_files(features, videos, o
         return replacing(file)
 
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "replacing", stop_at_the_last_file)
+        patch.setattr("mmdialog.runs.extractors.replacing", stop_at_the_last_file)
         assert features(videos, out).exit_code == 1
     assert "1 extracted, 1 already there" in features(videos, out).stdout
     features(videos, tmp_path / "at once")
