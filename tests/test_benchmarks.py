@@ -27,7 +27,7 @@ def test_it_runs(name, tmp_path, tiny_shop, tiny_lm, tiny_vlm, umd_run, request)
         "scale": ([tmp_path, "--fraction", "0.0002"], "training, 30 steps"),
         "search": ([umd_run.folder], "BM25"),
         "serving": ([umd_run.folder, "--seconds", "0.2", "--clients", "2"], "swap"),
-        "vlm": (["tune", tmp_path, "--clips", "2", f"model.decoders.text.model={tiny_vlm}"], "shuffled"),
+        "vlm": (["tune", tmp_path, "--clips", "4", f"model.decoders.text.model={tiny_vlm}"], "shuffled"),
         "generation": ([avsd_shaped_splits(tmp_path, 2) / "valid.json", tiny_lm, "--hypotheses", "8"], "samples"),
     }[name]
     command = [sys.executable, "-m", f"tests.benchmarks.{name}", *map(str, arguments)]
