@@ -13,7 +13,7 @@ from mmdialog.nn.recurrent import Cell, Recurrent, make_rnn, run_rnn
 from mmdialog.nn.sampling import decode_tokens, sampling_seeds
 from mmdialog.nn.standardise import Standardise
 from mmdialog.nn.streams import Frames, StreamInput
-from mmdialog.nn.tensors import load_tensors, save_tensors, weights_digest, weights_stamp
+from mmdialog.nn.tensors import load_tensors, save_tensors, set_weights, weights_digest, weights_of, weights_stamp
 from mmdialog.nn.words import END, PAD, START, UNKNOWN, WordRnnEncoder, Words
 
 __all__ = [
@@ -66,8 +66,10 @@ __all__ = [
     "run_rnn",
     "sampling_seeds",
     "save_tensors",
+    "set_weights",
     "stacked",
     "weights_digest",
+    "weights_of",
     "weights_stamp",
     "without_weights",
 ]

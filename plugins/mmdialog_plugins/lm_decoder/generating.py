@@ -53,15 +53,15 @@ def generate(
 
         def step(tokens: Tensor, state: State) -> tuple[Tensor, State]:
             nonlocal inputs, outputs
-            parents, ids = state
-            if ids.shape[1] >= input_ids.shape[1]:
+            parents, ids = state[0], torch.cat([state[1], tokens[:, None]], dim=1)
+            if ids.shape[1] > input_ids.shape[1]:
                 inputs = model._update_model_kwargs_for_generation(outputs, inputs, network.has_encoder)
                 if parents.tolist() != list(range(len(outputs.logits))):
                     inputs = _of_rows(inputs, parents)
-                newest = model.prepare_inputs_for_generation(_joined(ids, tokens), next_sequence_length=1, **inputs)
+                newest = model.prepare_inputs_for_generation(ids, next_sequence_length=1, **inputs)
                 outputs = model(**newest)
             log_probs = outputs.logits[:, -1].log_softmax(dim=-1, dtype=torch.float32)
-            return log_probs, (torch.arange(len(ids), device=ids.device), _joined(ids, tokens))
+            return log_probs, (torch.arange(len(ids), device=ids.device), ids)
 
         start = torch.arange(len(input_ids), device=input_ids.device), input_ids[:, :-1]
         return search.run(step, input_ids[:, -1], start, range(len(prompts)))
@@ -84,10 +84,6 @@ def generate(
     with network.reading(tokens, soft) as ids:
         found: Sequences = network.model.generate(input_ids=ids, attention_mask=mask, custom_generate=loop, **more)
     return found
-
-
-def _joined(ids: Tensor, tokens: Tensor) -> Tensor:
-    return torch.cat([ids, tokens[:, None]], dim=1)
 
 
 def _of_rows(value: Any, rows: Tensor) -> Any:

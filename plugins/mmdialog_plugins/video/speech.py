@@ -24,6 +24,8 @@ from mmdialog.nn import (
     load_tensors,
     quiet_transformers,
     save_tensors,
+    set_weights,
+    weights_of,
     without_weights,
 )
 from mmdialog_plugins.video.audio import SAMPLE_RATE
@@ -68,7 +70,7 @@ class Speech(Extractor):
         saved = json.loads(metadata["model"])
         self.processor = from_files(saved["processor"], "WhisperProcessor")
         self.model = without_weights(saved["config"], _KIND)
-        self.model.load_state_dict(tensors, strict=False)
+        set_weights(self.model, tensors, weights)
         self.model.generation_config = GenerationConfig.from_dict(saved["generation"])
         self.model.generation_config.max_initial_timestamp_index = None  # Speech may start late in a window.
         self.model.to(device).eval()
@@ -86,7 +88,7 @@ class Speech(Extractor):
             )
         processor, generation = files_of(files.load("WhisperProcessor")), model.generation_config.to_diff_dict()
         saved = {"config": config_of(model), "generation": generation, "processor": processor}
-        save_tensors(file, dict(model.named_parameters()), {"model": json.dumps(saved)})
+        save_tensors(file, weights_of(model), {"model": json.dumps(saved)})
 
     def extract(self, clip: Path) -> str | None:
         with decoded(clip) as opened:
