@@ -63,7 +63,10 @@ def write_model(folder, architecture="llama", words=_WORDS, **changes):
     settings |= {"vocab_size_per_layer_input": settings["vocab_size"]} if architecture == "gemma4_text" else {}
     config = transformers.AutoConfig.for_model(architecture, **(settings | ARCHITECTURES[architecture] | changes))
     torch.manual_seed(0)
-    class_for(config).from_config(config).save_pretrained(folder)
+    model = class_for(config).from_config(config)
+    if architecture == "t5":  # As in Flan-T5, whose config ties the output layer though its weights do not.
+        model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.lm_head.weight))
+    model.save_pretrained(folder)
     return folder
 
 

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
+import torch
+from torch import nn
+
 from mmdialog import Setup, UserError
 from mmdialog.nn import PretrainedFiles, config_of, files_of, without_weights
 from mmdialog_plugins.lm_decoder.network import Network
@@ -24,12 +27,21 @@ def load_network(name: str, setup: Setup, fetch: Fetch, keeps_processor: bool) -
     network, fetched = _fetched(files, fetch, keeps_processor) if setup.pretrained else (None, {})
     # Runs of format 1 hold only causal models that are exact on trees, and do not say so.
     saved: Saved = {"kind": _CAUSAL, "is_exact_on_trees": True} | setup.asset(setup.place, lambda corpus: fetched)
-    return network or Network(without_weights(saved["config"], saved["kind"])), saved
+    return network or _for_saved_weights(saved), saved
 
 
 def language_model(files: PretrainedFiles) -> tuple[str, Any]:
     is_seq2seq = files.load("AutoConfig").is_encoder_decoder
     return "AutoModelForSeq2SeqLM" if is_seq2seq else _CAUSAL, files.load("AutoTokenizer")
+
+
+def _for_saved_weights(saved: Saved) -> Network:
+    model = without_weights(saved["config"], saved["kind"])
+    # Flan-T5's config ties the output layer to the embedding, and only its weights show that the two differ.
+    if saved.get("has_own_output_layer"):
+        output = model.get_output_embeddings()
+        output.weight = nn.Parameter(torch.empty_like(output.weight))
+    return Network(model)
 
 
 def _fetched(files: PretrainedFiles, fetch: Fetch, keeps_processor: bool) -> tuple[Network, Saved]:
@@ -51,6 +63,7 @@ def _fetched(files: PretrainedFiles, fetch: Fetch, keeps_processor: bool) -> tup
     return network, {
         "kind": kind,
         "config": config_of(model),
+        "has_own_output_layer": model.get_output_embeddings().weight is not network.embedding.weight,
         "tokenizer": backend.to_str(),
         "start": next(each for each in starts if each is not None),
         "end": tokenizer.eos_token_id,
