@@ -21,6 +21,7 @@ def test_it_runs(name, tmp_path, tiny_shop, tiny_lm, tiny_vlm, umd_run, request)
         "assistant_quality": ([data, tmp_path, "pscon"], "assistant:"),
         "assistant_speed": ([data, tmp_path, "search", "--products", "100", "--no-peer"], "peak memory"),
         "batching": (["umd", *tiny_shop], "by example"),
+        "busy": (["umd", *tiny_shop, "--steps", "1", "--rounds", "1"], "one core busy"),
         "gpu": ([tmp_path, "mmd/umd", "--device", "cpu", "--examples", "16", *narrow], "agrees with the CPU"),
         "interfaces": ([tmp_path, "--tiny", "--large", "300"], "catalog index"),
         "papers": ([tmp_path, avsd_shaped_splits(tmp_path, 2), "--tiny"], "beam search, again"),

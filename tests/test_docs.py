@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import mmdialog
 from mmdialog.cli import main
-from mmdialog.core.recipe_loading import parse_overrides
+from mmdialog.core.overrides import parse_overrides
 from mmdialog.runs.folder import RunFolder
 
 ROOT = Path(__file__).parents[1]

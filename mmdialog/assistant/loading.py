@@ -8,9 +8,9 @@ from mmdialog.assistant.clips import ClipReader
 from mmdialog.core.decoders import LogProbs, Reranker
 from mmdialog.core.errors import UserError, as_damage_to
 from mmdialog.core.files import read_json
+from mmdialog.core.overrides import Overrides, parse_overrides
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides, parse_overrides
 from mmdialog.core.registry import Registry
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.store import Store

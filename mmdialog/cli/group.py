@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from mmdialog.cli import comparing, installed, judge, publishing, replying, running
+from mmdialog.cli import caching, comparing, installed, judge, publishing, replying, running
 from mmdialog.cli.failing import plain_errors
 from mmdialog.core.hooks import call_hook, from_installed
+from mmdialog.core.process_settings import configure_process
 
 
 class _PlainErrors(click.Group):
@@ -28,6 +29,7 @@ def main() -> None:
     """Train, test and talk to multimodal dialog systems. Start with: mmdialog recipes"""
     from mmdialog.core.logs import PrintableFormatter
 
+    configure_process()
     logger = logging.getLogger("mmdialog")
     logger.setLevel(logging.INFO)
     logger.handlers = [logging.StreamHandler()]
@@ -51,7 +53,7 @@ for command in (
     *(comparing.study_command, comparing.compare_command, judge.judge_command),
     *(publishing.pack_command, publishing.trec_command),
     *(replying.predict_command, replying.chat_command, replying.serve_command),
-    *(installed.plugins_command, installed.recipes_command, installed.schema_command),
+    *(installed.plugins_command, installed.recipes_command, installed.schema_command, caching.cache_command),
 ):
     main.add_command(command)
 list(from_installed("mmdialog.commands", _add_commands_of))

@@ -35,12 +35,11 @@ def plugins_command(name: str | None) -> None:
 @shared.plugin_option
 def recipes_command(name: str | None) -> None:
     """List the shipped recipes, or print one."""
-    from mmdialog.core.recipe_loading import find_recipe
     from mmdialog.reports.tables import TextTable, print_table
 
-    registry = shared.registry_of_command()
+    registry = shared.registry_of_command(models=False)
     if name:
-        click.echo(find_recipe(name, registry, Path()).read_bytes(), nl=False)
+        click.echo(registry.find_recipe(name, Path()).read_bytes(), nl=False)
         return
     headlines = {each: file.read_text(encoding="utf-8").partition("\n")[0] for each, file in registry.recipes.items()}
     rows = [[each, line.removeprefix("# ") if line.startswith("#") else ""] for each, line in headlines.items()]

@@ -50,11 +50,11 @@ def plugin_files() -> tuple[str, ...]:
     return files
 
 
-def registry_of_command() -> "Registry":
-    """The installed plugins, and those of `--plugin`."""
+def registry_of_command(*, models: bool = True) -> "Registry":
+    """The installed plugins, and those of `--plugin`. `models` is that of `load_registry`."""
     from mmdialog.core.plugin_loading import load_registry
 
-    return load_registry(plugin_files())
+    return load_registry(plugin_files(), models=models)
 
 
 def print_outcome(outcome: "Outcome") -> None:

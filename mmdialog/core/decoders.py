@@ -206,6 +206,8 @@ class Reranker(Component, ABC):
         """How many hypotheses it gets for each reply."""
         metric: str = "cider"
         """The validation score to tune for."""
+        fit_on: PositiveInt | None = None
+        """The most validation replies to decode for that, drawn at random. Default: all."""
 
     utility: Utility
     """Set before `fit` or `restore` is called."""

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 class _Hooks:
     @_hookspec
     def mmdialog_register(self, registry: Any) -> None:
-        """Add components and recipes to the `Registry`. Its entry-point group is `mmdialog`."""
+        """Add components and recipes to the `Registry`. Its entry-point groups are `mmdialog` and `mmdialog.models`."""
 
     @_hookspec
     def mmdialog_commands(self, cli: Any) -> None:

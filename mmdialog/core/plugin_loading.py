@@ -12,14 +12,16 @@ from mmdialog.core.hooks import call_hook, from_installed
 from mmdialog.core.registry import Registry
 
 
-def load_registry(files: Iterable[str | Path] = ()) -> Registry:
+def load_registry(files: Iterable[str | Path] = (), *, models: bool = True) -> Registry:
     """A new registry that holds every installed plugin, and those in the given Python files.
 
-    An installed plugin that cannot load is named in a warning and skipped.
+    An installed plugin that cannot load is named in a warning and skipped. Without `models`, it leaves out the
+    entry-point group `mmdialog.models`, whose plugins import torch.
     """
     registry = Registry()
-    for provided in from_installed("mmdialog", _provided_by):
-        registry.include(provided)
+    for group in ["mmdialog.models"] * models + ["mmdialog"]:
+        for provided in from_installed(group, _provided_by):
+            registry.include(provided)
     for file in dict.fromkeys(Path(each).resolve() for each in files):
         try:
             provided = _provided_by(_imported(file), f"the plugin file {file.name}")

@@ -1,5 +1,6 @@
 """The registry of components and recipes."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,15 @@ class Registry:
         if (kind, name) not in self.components:
             raise UserError(f"no {kind} named '{name}' is installed. {did_you_mean(name, self.names(kind))}")
         return self.components[kind, name]
+
+    def find_recipe(self, name: str, folder: Path) -> Path:
+        """The file of this name in `folder`, or else the shipped one."""
+        if os.path.isfile(folder / name):
+            return folder / name
+        if shipped := self.recipes.get(name) or self.studies.get(name):
+            return shipped
+        hint = did_you_mean(name.removesuffix(".yaml").removeprefix("recipes/"), self.recipes)
+        raise UserError(f"'{name}' is neither a recipe file nor a shipped recipe. {hint}")
 
     def build(self, options: Block, *arguments: Any) -> Any:
         """Construct the component that `options` belong to."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from numpy.typing import NDArray
 from pydantic import PositiveInt
-from torch import nn
 
 from mmdialog.core.dialog import Dialog, Example, Item, Split
 from mmdialog.core.errors import UserError
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import Options, PartOptions, RecipePath
 from mmdialog.core.registry import Registry
+
+if TYPE_CHECKING:
+    from torch import nn
 
 PhotoFunction = Callable[[Sequence[str]], NDArray[Any]]
 """Maps photo files to an array with one row for each."""
@@ -51,7 +53,7 @@ class Corpus(Protocol):
         """The JSON value of `fit(self)`, kept on disk under JSON-like `settings` and the source of `fit`."""
 
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
-        """`compute`, with its rows for this corpus's photos kept on disk under JSON-like `settings`."""
+        """`compute`, with its rows for this corpus's photos cached under their content and JSON-like `settings`."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Part:
     """A component that was built for a model."""
 
     options: PartOptions
-    modules: dict[str, nn.Module]
+    modules: dict[str, "nn.Module"]
     """The component under "", and any that the skeleton keeps for it, such as its output's statistics."""
     assets: set[str]
     """The names of those that its weights depend on."""

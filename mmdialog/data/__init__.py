@@ -12,9 +12,9 @@ from mmdialog.core.files import (
     write_text,
 )
 from mmdialog.core.offers import read_price
+from mmdialog.core.overrides import parse_overrides
 from mmdialog.core.pixels import decode_photo
 from mmdialog.core.progress import progress
-from mmdialog.core.recipe_loading import parse_overrides
 from mmdialog.data.cache import cache_root, content_digest, digest, generated_folder, stamp
 from mmdialog.data.catalog_formats import format_of, read_catalog
 from mmdialog.data.catalog_options import CatalogOptions
@@ -23,6 +23,7 @@ from mmdialog.data.dialog_files import DialogFiles, Row, read_dialogs
 from mmdialog.data.examples import batched
 from mmdialog.data.history import last_user_turns, question_of
 from mmdialog.data.json_lines import json_records
+from mmdialog.data.photo_cache import CachedRows, CacheEntry, make_room
 from mmdialog.data.photos import PHOTO_SUFFIXES, open_photo, photo_pixels
 from mmdialog.data.phrases import REMOVAL, broadest, field_name, filter_labels, listed, money, price_range, shown_value
 from mmdialog.data.records import key_hash, save_array
@@ -35,6 +36,8 @@ from mmdialog.data.words import located_spellings, plain_characters, singular, s
 __all__ = [
     "PHOTO_SUFFIXES",
     "REMOVAL",
+    "CacheEntry",
+    "CachedRows",
     "CatalogOptions",
     "DialogFiles",
     "PhotoFinder",
@@ -63,6 +66,7 @@ __all__ = [
     "last_user_turns",
     "listed",
     "located_spellings",
+    "make_room",
     "money",
     "next_reply",
     "ngram_counts",

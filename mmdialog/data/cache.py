@@ -1,18 +1,23 @@
 """The cache on disk: folders that are built once, and appear whole or not at all."""
 
 import hashlib
+import inspect
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
+from uuid import uuid4
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import PARTIAL, file_digest, naming_errors
+
+_ENTRY = re.compile(rf"[0-9a-f]{{20}}({re.escape(PARTIAL)})?$")
 
 
 def cache_root() -> Path:
@@ -101,3 +106,30 @@ def generated_root() -> Path:
 def generated_folder(name: str, settings: object, build: Callable[[Path], None]) -> Path:
     """A cached folder for a reader's generated files. `build` gets a temporary path to write them in."""
     return build_once(generated_root() / f"{name}-{digest(settings)}", build)
+
+
+def entries_of(part: str) -> list[Path]:
+    """Those that mmdialog has named, since `MMDIALOG_CACHE` may be a folder that holds other things too."""
+    return sorted(each for each in (cache_root() / part).glob("*/") if _ENTRY.search(each.name))
+
+
+def size_of(folder: Path) -> int:
+    return sum(each.stat().st_size for each in folder.rglob("*") if each.is_file())
+
+
+def remove_entry(folder: Path) -> bool:
+    """False if it must stay: a process is building it, or the system refuses."""
+    whole = folder.with_name(folder.name.removesuffix(PARTIAL))
+    try:
+        with FileLock(whole.with_name(whole.name + ".lock"), timeout=0):
+            discard(whole)
+    except OSError:
+        return False
+    return True
+
+
+def code_stamp(code: object) -> str:
+    """Changes with the source files of its folder, so that edited code is never served what older code made."""
+    source = getattr(inspect.getmodule(code), "__file__", None)
+    # Nothing shows whether a notebook's code was edited.
+    return stamp(sorted(Path(source).parent.glob("*.py"))) if source else uuid4().hex

@@ -68,7 +68,7 @@ def read_catalog(
         yield from Catalog(options.path).products()
         return
     findings, photos = findings or Findings(), photos or PhotoFinder(options)
-    chosen, product = format_of(options, registry or load_registry()), None
+    chosen, product = format_of(options, registry or load_registry(models=False)), None
     if chosen.name != options.format:
         keys = "" if chosen.reads_columns else ", ".join(options.stated_column_keys())
         unused = f" These keys of data.catalog are not used: {keys}." if keys else ""

@@ -1,16 +1,19 @@
 """Views of what came before a reply."""
 
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from mmdialog.core.dialog import Example, Item, Turn, Utterance
-from mmdialog.core.recipe import HistoryOptions
 from mmdialog.data.vocabulary import Transcript
+
+if TYPE_CHECKING:
+    from mmdialog.core.recipe import HistoryOptions
 
 _Merged = list[Turn]
 """One speaker's consecutive turns."""
 
 
-def history_of(example: Example, options: HistoryOptions) -> tuple[Utterance, ...]:
+def history_of(example: Example, options: "HistoryOptions") -> tuple[Utterance, ...]:
     """The utterances that the context reads, oldest first. An empty history is one empty utterance."""
     merged = [list(turns) for _, turns in groupby(example.turns, key=lambda turn: turn.speaker)]
     if options.keep_shown:

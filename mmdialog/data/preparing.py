@@ -100,8 +100,11 @@ class StoreWriter:
                 self.findings.note(INFLATED.format(split=held_out))
         Catalog.write(self.folder, self._products())
         self._refuse_wrong_folders()
-        for name, files in {"photos": filter(self.photos.get, self.photos), "files": self.file_digests}.items():
+        photos = list(filter(self.photos.get, self.photos))
+        for name, files in {"photos": photos, "files": list(self.file_digests)}.items():
             write_records(self.folder / name, ((file, os.fsencode(file)) for file in files))
+        keys = b"".join(self.file_digests[file][:8] for file in photos)
+        save_array(self.folder / "photo_keys.npy", np.frombuffer(keys, np.uint64))
         self.manifest.files_stamp = stamp(self.file_digests)
         (self.folder / "manifest.json").write_text(self.manifest.model_dump_json(), encoding="utf-8")
 

@@ -1,12 +1,10 @@
 """The prepared store: a data set on disk, memory-mapped, and keyed by its files and settings."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Literal
-from uuid import uuid4
 
 import numpy as np
 from filelock import FileLock
@@ -20,30 +18,38 @@ from mmdialog.core.progress import progress
 from mmdialog.core.reader import Reader
 from mmdialog.core.registry import Registry
 from mmdialog.core.setup import Corpus, PhotoFunction
-from mmdialog.data.cache import build_once, build_whole, cache_root, digest, require_space, stamp
+from mmdialog.data.cache import build_once, build_whole, cache_root, code_stamp, digest, require_space, stamp
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.clip_texts import ClipText
-from mmdialog.data.examples import Examples
+from mmdialog.data.examples import Examples, batched
+from mmdialog.data.photo_cache import CachedRows
 from mmdialog.data.preparing import Manifest, StoreWriter
 from mmdialog.data.records import Records
 
 _PHOTOS_AT_ONCE = 64
 
 
-class _CachedRows:
+class _CachedPhotos:
     """A `PhotoFunction` that looks its rows up, and computes those of photos that the store does not have."""
 
-    def __init__(self, file: Path, photos: Records, compute: PhotoFunction) -> None:
-        self._file, self._photos, self._compute = file, photos, compute
-        self._table = np.load(file, mmap_mode="r")
+    def __init__(self, store: Path, settings: object, compute: PhotoFunction) -> None:
+        self._store, self._settings, self._compute = store, settings, compute
+        self._photos = Records(store / "photos")
+        self._rows = CachedRows(settings, compute, np.load(store / "photo_keys.npy"), self._computed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process maps the file for itself."""
-        return _CachedRows, (self._file, self._photos, self._compute)
+        """Another process maps the files for itself."""
+        return _CachedPhotos, (self._store, self._settings, self._compute)
 
     def __call__(self, files: Sequence[str]) -> NDArray[Any]:
-        rows = [self._photos.row_of(file) for file in files]
-        return self._compute(files) if None in rows else np.asarray(self._table[rows])
+        rows = [row for file in files if (row := self._photos.row_of(file)) is not None]
+        return self._rows[rows] if len(rows) == len(files) else self._compute(files)
+
+    def _computed(self, rows: list[int]) -> Iterator[NDArray[Any]]:
+        with progress("Preparing photos", len(rows)) as advance:
+            for batch in batched(rows, _PHOTOS_AT_ONCE):
+                yield self._compute([os.fsdecode(self._photos[row]) for row in batch])
+                advance(len(batch))
 
 
 class Store:
@@ -90,28 +96,13 @@ class Store:
             corpus.findings = Findings()
             write_json(folder / "fit.json", [fit(corpus), corpus.findings.model_dump()])
 
-        folder = build_once(self.folder / f"fit-{digest([settings, _code_stamp(fit)])}", build)
+        folder = build_once(self.folder / f"fit-{digest([settings, code_stamp(fit)])}", build)
         value, findings = read_json(folder / "fit.json")
         self.findings.include(Findings.model_validate(findings))
         return value
 
     def cache_photos(self, settings: object, compute: PhotoFunction) -> PhotoFunction:
-        if not len(self.photos):
-            return compute
-        folder = build_once(self.folder / f"photos-{digest(settings)}", lambda to: self._fill(to, compute))
-        return _CachedRows(folder / "rows.npy", self.photos, compute)
-
-    def _fill(self, folder: Path, compute: PhotoFunction) -> None:
-        count = len(self.photos)
-        row = compute([os.fsdecode(self.photos[0])])[0]
-        require_space(count * row.nbytes, f"The cache of {count:,} photos")
-        with (folder / "rows.npy").open("wb") as table, progress("Preparing photos", count) as advance:
-            header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
-            np.lib.format.write_array_header_1_0(table, header)
-            for start in range(0, count, _PHOTOS_AT_ONCE):
-                files = [os.fsdecode(self.photos[i]) for i in range(start, min(start + _PHOTOS_AT_ONCE, count))]
-                table.write(compute(files).tobytes())
-                advance(len(files))
+        return _CachedPhotos(self.folder, settings, compute) if len(self.photos) else compute
 
 
 def open_store(options: Reader.Options, registry: Registry) -> Store:
@@ -123,7 +114,7 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
     formats = [
         registry.find(kind, name) for kind in ("catalog_format", "dialog_format") for name in registry.names(kind)
     ]
-    key = digest([settings, stamp(reader.files()), *map(_code_stamp, [Store, reader, *formats])])
+    key = digest([settings, stamp(reader.files()), *map(code_stamp, [Store, reader, *formats])])
     versions = cache_root() / "stores" / f"{options.type}-{key}"
     versions.mkdir(parents=True, exist_ok=True)
     with FileLock(versions / "lock"):
@@ -137,10 +128,3 @@ def open_store(options: Reader.Options, registry: Registry) -> Store:
         )
         build_whole(versions / str(latest + 1), lambda folder: StoreWriter(reader, folder, clip_texts).write())
         return Store(versions / str(latest + 1))
-
-
-def _code_stamp(code: object) -> str:
-    """Changes with the source files of its folder, so that edited code is never served what older code made."""
-    source = getattr(inspect.getmodule(code), "__file__", None)
-    # Nothing shows whether a notebook's code was edited.
-    return stamp(sorted(Path(source).parent.glob("*.py"))) if source else uuid4().hex

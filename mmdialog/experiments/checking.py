@@ -8,8 +8,8 @@ from textwrap import shorten
 from typing import Any
 
 from mmdialog.core.dialog import Dialog
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.store import Store

@@ -16,7 +16,7 @@ from mmdialog.experiments.remeasuring import FinishedRun, Task, remeasure
 from mmdialog.reports.compared import Entry, OverSeeds, System
 from mmdialog.reports.comparison import Comparison
 from mmdialog.runs.claiming import MAY_CHANGE
-from mmdialog.runs.folder import short_names
+from mmdialog.runs.layout import short_names
 from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Measured, Rows, reduce
 from mmdialog.scoring.significance import Difference, paired_test

@@ -14,10 +14,10 @@ from mmdialog.assistant.search import CatalogSearch
 from mmdialog.core.dialog import Example
 from mmdialog.core.files import read_json, write_json
 from mmdialog.core.findings import Findings
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.progress import progress
-from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import digest
 from mmdialog.data.examples import batched
@@ -31,8 +31,8 @@ from mmdialog.experiments.trained_dialogs import without_training_dialogs
 from mmdialog.experiments.wrong_replies import with_drawn_negative_texts
 from mmdialog.model.allocator import reusing_memory
 from mmdialog.reports.cases import Case
-from mmdialog.runs.claiming import refuse_links
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.locking import refuse_links
 from mmdialog.runs.predictions import Prediction, write_predictions
 from mmdialog.runs.shown_photos import ShownPhotos, is_own
 from mmdialog.runs.staging import staged_results

@@ -8,8 +8,8 @@ from typing import Any
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.options import Stated
+from mmdialog.core.overrides import Tree
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Tree
 from mmdialog.core.recipe_yaml import stated
 from mmdialog.data.cache import digest
 from mmdialog.reports.compared import setting_text

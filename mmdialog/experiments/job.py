@@ -10,10 +10,11 @@ from torch import Tensor
 
 from mmdialog.assistant.assistant import Assistant
 from mmdialog.core.errors import UserError
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides, load_recipe
+from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.preparing import refuse_shared_subjects
 from mmdialog.data.store import Store, open_store

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from random import Random
 
 from accelerate.utils import extract_model_from_parallel
 
@@ -16,10 +17,11 @@ from mmdialog.core.decoders import LogProbs, NBestLists, Reranker, Transform
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import write_json
 from mmdialog.core.logs import logging_to
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides, load_recipe
+from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.catalog import Catalog
@@ -185,6 +187,8 @@ def _fit_reranker(job: Job, options: Reranker.Options, folder: RunFolder) -> Non
 
     assistant = open_assistant(folder, job.recipe, job.registry, job.store, rerank=False)
     examples = [example for example in job.store.examples("valid") if references_of(example)]
+    if options.fit_on and options.fit_on < len(examples):
+        examples = [examples[row] for row in sorted(Random(0).sample(range(len(examples)), options.fit_on))]
     size = job.recipe.decode.batch_size
     replies = answer_all(assistant.answer, examples, [()] * len(examples), size, "Decoding validation", job.processes)
     lists = [reply.hypotheses for reply in replies]

@@ -12,17 +12,9 @@ from pydantic import Field, field_validator, model_validator
 
 from mmdialog.core.errors import UserError, did_you_mean
 from mmdialog.core.options import Options, refuse
+from mmdialog.core.overrides import Overrides, Tree, nested, parse_overrides
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import (
-    Overrides,
-    Tree,
-    checked,
-    find_recipe,
-    load_changed_recipe,
-    nested,
-    parse_overrides,
-    read_with_parents,
-)
+from mmdialog.core.recipe_loading import checked, load_changed_recipe, read_with_parents
 from mmdialog.core.recipe_yaml import parse_yaml, stated
 from mmdialog.core.registry import Registry
 from mmdialog.experiments.grids import plain_settings, point_folder, points_of, read_grid, without_fixed
@@ -197,7 +189,7 @@ def _find_base(name: Any, file: Path, registry: Registry) -> Path:
     # YAML reads a name such as 2019 as a number, which has no place.
     name = name if isinstance(name, str) else stated(str(name), str(file), file.parent)
     try:
-        return find_recipe(name, registry, name.folder)
+        return registry.find_recipe(name, name.folder)
     except UserError as error:
         raise UserError(f"{name.place}: recipe: {error}") from None
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from mmdialog.core.errors import UserError
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.processes import ProcessGroup
-from mmdialog.core.recipe_loading import Overrides
 from mmdialog.core.registry import Registry
 from mmdialog.experiments.comparing import Names, compare_systems, known_scores, listed, refuse_unlike_tests
 from mmdialog.experiments.job import prepare_training

@@ -16,8 +16,9 @@ from mmdialog.data.cache import build_whole, discard
 from mmdialog.data.store import open_store
 from mmdialog.experiments.study_files import PlannedRun, Study, in_variant
 from mmdialog.reports.compared import OverSeeds, Sweep
-from mmdialog.runs.claiming import changed_settings, locked
+from mmdialog.runs.claiming import changed_settings
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.locking import locked
 from mmdialog.scoring.results import Results
 
 logger = logging.getLogger(__name__)

@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from mmdialog.core.errors import UserError, describe
 from mmdialog.core.files import holds_other_files, read_versioned, write_json
+from mmdialog.judging.identity import run_names
 from mmdialog.judging.records import FORMAT, Judgement, Roster, Sample, Verdicts, numbered_names
-from mmdialog.judging.sampling import run_names
-from mmdialog.runs.claiming import locked
+from mmdialog.runs.locking import locked
 
 _SAMPLE = "sample.json"
 _ROSTER = "judges.json"

@@ -1,6 +1,5 @@
 """Draws the pairs to judge from two runs' predictions and their test data."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,26 +11,11 @@ from mmdialog.core.registry import Registry
 from mmdialog.data.cache import digest
 from mmdialog.data.store import Store, open_store
 from mmdialog.experiments.evaluating import references_of
-from mmdialog.judging.records import Card, JudgedRun, Message, Pair, Sample
-from mmdialog.runs.folder import RunFolder, short_names
+from mmdialog.judging.identity import identify
+from mmdialog.judging.records import Card, Message, Pair, Sample
+from mmdialog.runs.folder import RunFolder
 from mmdialog.runs.predictions import Prediction, read_predictions
 from mmdialog.runs.shown_photos import ShownPhotos, is_own
-
-
-def run_names(paths: Sequence[Path]) -> list[str]:
-    """The shortest ends of two paths that tell them apart, such as small/seed-1 and large/seed-1."""
-    if paths[0].resolve() == paths[1].resolve():
-        raise UserError(f"{paths[0]} is named twice. Name two different runs.")
-    return short_names([path.resolve() for path in paths])
-
-
-def identify(paths: Sequence[Path]) -> list[JudgedRun]:
-    identities = []
-    for name, run in zip(run_names(paths), map(RunFolder, paths), strict=True):
-        run.info()
-        content = run.require(run.predictions_file).read_bytes()
-        identities.append(JudgedRun(name=name, predictions=hashlib.sha256(content).hexdigest()))
-    return identities
 
 
 def draw_sample(

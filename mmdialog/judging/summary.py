@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from mmdialog.core.errors import UserError
 from mmdialog.judging.folder import JudgingFolder
+from mmdialog.judging.identity import identify, run_names
 from mmdialog.judging.records import FACTORS, VERDICTS, Factor, Sample, Verdicts, reversed_if
-from mmdialog.judging.sampling import identify, run_names
 from mmdialog.reports.tables import TextTable
 from mmdialog.scoring.agreement import randolph_kappa
 

@@ -6,6 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from mmdialog.core.process_settings import may_reuse_memory
+
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # From glibc's malloc.h.
 _SECONDS_BETWEEN_TRIMS = 30
 
@@ -13,7 +15,7 @@ _SECONDS_BETWEEN_TRIMS = 30
 @contextmanager
 def reusing_memory() -> Iterator[None]:
     """glibc maps each large tensor afresh, and its page faults take a quarter of a large model's step on a CPU."""
-    if platform.libc_ver()[0] != "glibc":
+    if not may_reuse_memory.is_set() or platform.libc_ver()[0] != "glibc":
         yield
         return
     libc, done = ctypes.CDLL(None), threading.Event()

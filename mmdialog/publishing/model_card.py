@@ -10,7 +10,8 @@ from mmdialog.core.options import Block, blocks_in
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.reports.tables import TextTable, markdown_table, markdown_text, remarks, score_tables
-from mmdialog.runs.folder import CATALOG, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import CATALOG
 from mmdialog.scoring.results import Results
 
 

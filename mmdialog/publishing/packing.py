@@ -13,9 +13,9 @@ from mmdialog.assistant.search import retriever_digest
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import read_json, write_json, write_text
 from mmdialog.core.findings import Findings
+from mmdialog.core.overrides import Tree
 from mmdialog.core.plugin_loading import load_registry
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Tree
 from mmdialog.core.registry import Registry
 from mmdialog.data.cache import cache_root
 from mmdialog.data.catalog import Catalog
@@ -24,7 +24,8 @@ from mmdialog.publishing.local_paths import paths_in, refuse_paths_in, without_p
 from mmdialog.publishing.model_card import Contents, Extras, model_card
 from mmdialog.publishing.packed_dialogs import pack_dialogs
 from mmdialog.publishing.portable_recipe import own_dialogs, portable_recipe
-from mmdialog.runs.folder import RunFolder, RunInfo
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import RunInfo
 from mmdialog.runs.staging import staged_results
 
 logger = logging.getLogger(__name__)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmdialog.core.errors import UserError
+from mmdialog.core.overrides import Tree
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Tree, checked
+from mmdialog.core.recipe_loading import checked
 from mmdialog.core.registry import Registry
 from mmdialog.publishing.local_paths import Place, paths_in
-from mmdialog.runs.folder import CATALOG, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import CATALOG
 
 _NOT_INCLUDED = "./not-included"
 """For a model's folder, all of which is in the weights and assets. No model on a hub can have this name."""

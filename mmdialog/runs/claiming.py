@@ -1,22 +1,21 @@
 """Finds the folder that a run may write: its own to resume, or a new one. Never another run's."""
 
 import itertools
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mmdialog.core.errors import UserError
-from mmdialog.core.files import holds_other_files, sole_writer
+from mmdialog.core.files import holds_other_files
 from mmdialog.core.recipe import Recipe
 from mmdialog.core.registry import Registry
 from mmdialog.runs.continuing import adopt_continuation, continuation_of
 from mmdialog.runs.fingerprints import GIVEN_WEIGHTS, flatten
 from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.locking import locked
 from mmdialog.runs.migrations import unstated_keys, with_all_fingerprints
 
-_LOCK = ".lock"
 _MAY_GROW = ("train.epochs", "train.max_steps")
 SHOWN = ("name", "greeting", "examples")
 """The keys of `assistant` that only change what a page shows."""
@@ -83,30 +82,6 @@ def writing(run: RunFolder) -> Iterator[None]:
     with locked(run.path):
         adopt_continuation(run)
         yield
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    path.mkdir(parents=True, exist_ok=True)
-    refuse_links(path)
-    refusal = f"Another process is writing {path}. Wait for it, or choose another folder with --out."
-    with sole_writer(path / _LOCK, refusal):
-        yield
-
-
-def refuse_links(path: Path) -> None:
-    """Writing through a link in someone else's folder could change any file of this user's."""
-    with os.scandir(path) as entries:
-        for entry in entries:
-            if entry.is_symlink():
-                raise UserError(
-                    f"{entry.path} is a link, and writing through it could change files elsewhere. "
-                    "Replace it with a copy, or choose another folder with --out."
-                )
-            if entry.is_dir():
-                # A process that holds the folder may just have renamed it.
-                with suppress(FileNotFoundError):
-                    refuse_links(Path(entry.path))
 
 
 def _holds_other_settings(folder: RunFolder, recipe: Recipe, fingerprints: dict[str, str], registry: Registry) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 from mmdialog.core.files import PARTIAL
 from mmdialog.core.recipe import Recipe
 from mmdialog.data.cache import build_whole, discard
-from mmdialog.runs.folder import METRICS, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import METRICS
 
 
 def continuation_of(run: RunFolder, recipe: Recipe) -> RunFolder:

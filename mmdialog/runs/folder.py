@@ -1,95 +1,31 @@
-"""The files of one run."""
+"""Reads and writes a run's recipe, model and results."""
 
 import platform
-from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from mmdialog.core.errors import UserError, as_damage_to
-from mmdialog.core.files import file_digest, read_json, read_versioned, write_json, write_text
+from mmdialog.core.files import file_digest, read_json, write_json, write_text
 from mmdialog.core.findings import Findings
 from mmdialog.core.options import blocks_in
+from mmdialog.core.overrides import Overrides
 from mmdialog.core.recipe import Recipe
-from mmdialog.core.recipe_loading import Overrides, load_recipe
+from mmdialog.core.recipe_loading import load_recipe
 from mmdialog.core.registry import Registry
 from mmdialog.model.skeleton import DialogModel
 from mmdialog.nn.hub import hub_offline
 from mmdialog.nn.tensors import load_tensors, set_weights
 from mmdialog.runs.checkpoint import EpochRecord
+from mmdialog.runs.layout import RunInfo, RunLayout
 from mmdialog.runs.migrations import with_headlines
 from mmdialog.scoring.results import Results
 
-FORMAT = 2
-CATALOG, INDEX, METRICS = "catalog", "product_vectors.safetensors", "metrics.json"
 
-
-class RunInfo(BaseModel):
-    format: int = FORMAT
-    versions: dict[str, str]
-    fingerprints: dict[str, str]
-    """Digests of the catalog, of each split, and of the files that the model names."""
-    training_subjects: list[str]
-    findings: Findings = Findings()
-    """A resumed run fits nothing again, so it takes from here what fitting found."""
-    plugins: list[tuple[str, str, str]] = []
-    """The kind, name and origin of each component in the recipe."""
-
-
-class _Entry:
-    """A file or folder of a run, which is looked for anew on each use."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __get__(self, run: "RunFolder", owner: type) -> Path:
-        return run.entry(self.name)
-
-
-class RunFolder:
-    info_file = _Entry("run.json")
-    recipe_file = _Entry("recipe.yaml")
-    assets_file = _Entry("assets.json")
-    weights_file = _Entry("weights.safetensors")
-    checkpoint_file = _Entry("checkpoint.safetensors")
-    phases_folder = _Entry("phases")
-    history_file = _Entry("history.json")
-    catalog_folder = _Entry(CATALOG)
-    """The products on offer."""
-    index_file = _Entry(INDEX)
-    extractors_folder = _Entry("extractors")
-    reranker_file = _Entry("reranker.json")
-    predictions_file = _Entry("predictions.jsonl")
-    report_file = _Entry("report.html")
-    metrics_file = _Entry(METRICS)
-    """Written last, so it marks a finished run."""
-    sample_file = _Entry("sample.jsonl")
-    training_hashes_file = _Entry("training_hashes.npy")
-    sample_streams_folder = _Entry("sample_streams")
-
-    def __init__(self, path: Path, home: Path | None = None) -> None:
-        self.path = path
-        self.home = home or path
-        """For a continuation, the folder of the finished run that it will replace."""
-        self.swaps_folder = self.home / "swapped_catalogs"
-        self.indexing_folder = self.home / "indexing"
-        """The work done so far on an index that is not yet whole."""
-        self.log_file = self.home / "log.txt"
-        self.continuation_folder = path / "continuation"
-
-    def entry(self, name: str) -> Path:
-        """A finished continuation counts at once, though its files are moved up one by one."""
-        newer = self.continuation_folder
-        return newer / name if (newer / METRICS).exists() and (newer / name).exists() else self.place_of(name)
-
-    def place_of(self, name: str) -> Path:
-        """After `catalog index`, the catalog and its index lie with the latest swap."""
-        is_swappable = name in (CATALOG, INDEX) and self.path == self.home
-        return ((is_swappable and self.latest_swap()) or self.path) / name
-
+class RunFolder(RunLayout):
     def describe(
         self,
         recipe: Recipe,
@@ -113,11 +49,6 @@ class RunFolder:
 
     def write_recipe(self, recipe: Recipe) -> None:
         write_text(self.recipe_file, yaml.safe_dump(recipe.as_data(), sort_keys=False, allow_unicode=True))
-
-    def info(self) -> RunInfo:
-        if not self.info_file.is_file():
-            raise UserError(f"{self.path} is not a run folder: it has no run.json. `mmdialog run` makes one.")
-        return read_versioned(self.info_file, RunInfo, FORMAT)
 
     def recipe(self, registry: Registry, overrides: Overrides = ()) -> Recipe:
         missing = [each for each in self.info().plugins if each[:2] not in registry.components]
@@ -174,25 +105,7 @@ class RunFolder:
         """Empty for a run with no model."""
         return file_digest(self.weights_file) if self.weights_file.exists() else ""
 
-    def latest_swap(self) -> Path | None:
-        """What `catalog index` last wrote: a catalog and an index, named as the run's first were."""
-        swaps = (each for each in self.swaps_folder.glob("*") if each.name.isdecimal())
-        return max(swaps, key=lambda each: int(each.name), default=None)
-
-    def require(self, file: Path) -> Path:
-        if not file.exists():
-            raise UserError(f"{self.path} has no {file.name} yet. Repeat its `mmdialog run` command to finish it.")
-        return file
-
     def forget_results(self) -> None:
         """Remove what an unfinished run has made from its weights, before they change."""
         for file in (self.metrics_file, self.index_file, self.reranker_file, self.predictions_file, self.report_file):
             file.unlink(missing_ok=True)
-
-
-def short_names(folders: Sequence[Path]) -> list[str]:
-    """The shortest ends of the paths that tell different ones apart."""
-    parts = 1
-    while len({folder.parts[-parts:] for folder in folders}) < len(set(folders)):
-        parts += 1
-    return [Path(*folder.parts[-parts:]).as_posix() for folder in folders]

@@ -11,7 +11,8 @@ from mmdialog.core.reader import Reader
 from mmdialog.data.cache import cache_root, digest, generated_root
 from mmdialog.data.catalog import Catalog
 from mmdialog.runs.confining import lies_in
-from mmdialog.runs.folder import CATALOG, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import CATALOG
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from mmdialog.core.errors import UserError
 from mmdialog.core.files import PARTIAL, sole_writer
 from mmdialog.data.cache import digest
-from mmdialog.runs.claiming import refuse_links
-from mmdialog.runs.folder import METRICS, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import METRICS
+from mmdialog.runs.locking import refuse_links
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from mmdialog.core.files import PARTIAL, write_text
 from mmdialog.data.cache import discard
 from mmdialog.data.catalog import Catalog
 from mmdialog.data.dialog_files import read_saved_dialogs
-from mmdialog.runs.folder import CATALOG, INDEX, RunFolder
+from mmdialog.runs.folder import RunFolder
+from mmdialog.runs.layout import CATALOG, INDEX
 
 logger = logging.getLogger(__name__)
 

@@ -11,6 +11,7 @@ from PIL import Image
 import mmdialog
 from mmdialog import UserError
 from mmdialog.cli import main
+from mmdialog.runs.folder import RunFolder
 from mmdialog_plugins.retrievers import PhotoEmbeddingRetriever, TextEmbeddingRetriever
 from mmdialog_plugins.retrievers.int8 import Int8Linear
 from tests.tiny import user
@@ -77,6 +78,15 @@ def test_a_swap_embeds_only_what_changed(run, embedded):
     assert swap(run, "hat,A hat,red", ROWS[2], "red,A red boot,red").exit_code == 0
     assert embedded == [["hat", "red"], ["red"]]
     assert torch.equal(mmdialog.load(run).search.index()["meaning/vectors"][1], before[2])
+
+
+def test_a_new_run_over_a_copied_folder_embeds_no_photo(made, shop_of, embedded, registry, tmp_path):
+    retriever = RunFolder(made[0]).recipe(registry).assistant.retriever.as_data()
+    catalog = {"title": "name", "attributes": ["colour"], "images": str(shutil.copytree(made[1], tmp_path / "copy"))}
+    assistant = mmdialog.load(shop_of(table(*ROWS[::-1]), catalog, {"retriever": retriever}))
+    assert not embedded[1]
+    for colour in COLOURS[:3]:
+        assert assistant.reply([user(images=[made[1] / f"{colour}.png"])]).items[0].id == colour
 
 
 def test_a_stopped_swap_resumes(run, embedded, monkeypatch):

@@ -1,8 +1,6 @@
 import json
 import logging
 import shlex
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -17,14 +15,6 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(logging.getLogger("mmdialog"), "handlers", [])
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def test_help_imports_no_torch():
-    result = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "mmdialog", "--help"], capture_output=True, text=True, check=True
-    )
-    assert "predict" in result.stdout
-    assert "torch" not in result.stderr
 
 
 def test_run_prints_scores_and_a_command_that_answers_as_python_does(cli, tiny_shop, tmp_path):

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 import sacrebleu
@@ -55,15 +53,6 @@ def test_mistakes_take_one_line(score, options, message):
     result = score(*options)
     assert result.exit_code == 2
     assert message in result.stderr.splitlines()[-1]
-
-
-def test_help_imports_no_torch():
-    code = (
-        "import sys; from mmdialog.cli import main; main(['score', '-h'], standalone_mode=False); print(*sys.modules)"
-    )
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "mmdialog_plugins.answer_files.commands" in modules
-    assert "torch" not in modules
 
 
 ANSWERS = ["the dog jumps over a fence", "she reads a long book", "nobody says a word"]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import mmdialog
 from mmdialog import UserError, load_recipe
-from mmdialog.core.recipe_loading import parse_overrides
+from mmdialog.core.overrides import parse_overrides
 from tests.tiny import NEEDED
 
 

@@ -24,6 +24,13 @@ class Impostor(Fusion):
         type: Literal["mfb"] = "mfb"
 
 
+def install(monkeypatch, entry):
+    def with_it(group):
+        return [entry] * (group == entry.group) + [*entry_points(group=group)]
+
+    monkeypatch.setattr("mmdialog.core.hooks.entry_points", with_it)
+
+
 def test_every_built_in_plugin_loads(caplog):
     registry = load_registry()
     assert not caplog.records
@@ -39,8 +46,7 @@ def test_two_claims_to_one_name_are_an_error_that_names_both(registry):
 
 
 def test_a_broken_plugin_is_named_and_breaks_nothing_else(monkeypatch, caplog):
-    installed = [EntryPoint("mfb", "no_such_package", "mmdialog"), *entry_points(group="mmdialog")]
-    monkeypatch.setattr("mmdialog.core.hooks.entry_points", lambda group: installed)
+    install(monkeypatch, EntryPoint("mfb", "no_such_package", "mmdialog"))
     assert "mfb" in load_registry().names("fusion")
     assert "no_such_package" in caplog.text
 
@@ -53,8 +59,7 @@ def test_registries_share_nothing(registry):
 def test_a_plugin_that_fails_halfway_through_registering_leaves_nothing_behind(monkeypatch, caplog, tmp_path):
     (tmp_path / "halfway.py").write_text(PLUGIN + "    1 / 0\n")
     monkeypatch.syspath_prepend(tmp_path)
-    installed = [EntryPoint("halfway", "halfway", "mmdialog"), *entry_points(group="mmdialog")]
-    monkeypatch.setattr("mmdialog.core.hooks.entry_points", lambda group: installed)
+    install(monkeypatch, EntryPoint("halfway", "halfway", "mmdialog"))
     fusions = load_registry().names("fusion")
     assert ("mfb" in fusions, "mine" in fusions) == (True, False)
     assert "halfway: ZeroDivisionError" in caplog.text

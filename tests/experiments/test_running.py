@@ -10,7 +10,7 @@ import mmdialog
 from mmdialog import UserError
 from mmdialog.experiments.job import prepare_training
 from mmdialog.nn.tensors import load_tensors, weights_of
-from mmdialog.runs.claiming import locked
+from mmdialog.runs.locking import locked
 from tests.tiny import ITEM, user, write_shop
 
 QUICK = ["train.max_steps=1"]

@@ -18,7 +18,9 @@ _numbers = itertools.count()
 
 def context():
     forking = multiprocessing.get_context("forkserver")
-    forking.set_forkserver_preload(["mmdialog._api", "mmdialog.cli", "timm", "torch._dynamo", "sacrebleu", "pytest"])
+    forking.set_forkserver_preload(
+        ["mmdialog.experiments.studying", "mmdialog.cli", "timm", "torch._dynamo", "sacrebleu", "pytest"]
+    )
     return forking
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mmdialog import Findings, UserError, load_recipe
-from mmdialog.core.recipe_loading import parse_overrides
+from mmdialog.core.overrides import parse_overrides
 from mmdialog.core.recipe_yaml import read_yaml
 from mmdialog.data import open_photo, read_dialogs
 from mmdialog.data.preparing import StoreWriter

@@ -57,7 +57,7 @@ def test_a_run_that_is_killed_in_every_write_and_every_phase_ends_with_the_same_
     while (ending := Command(tmp_path / "killed", *command, setup=setup).wait())[0] == -signal.SIGKILL:
         pass
     assert ending[0] == 0, ending[1]
-    places = [PREPARING, TRAINING, TESTING, "/photos-", "/fit-", "kmd/catalog", "kmd/extractors", "product_vectors"]
+    places = [PREPARING, TRAINING, TESTING, "/encoded/", "/fit-", "kmd/catalog", "kmd/extractors", "product_vectors"]
     places += [f"kmd/{each}/checkpoint.safetensors 2" for each in ("phases/0", "phases/1", "reverse/phases/1")]
     assert [place for place in [*places, "metrics.json"] if place not in journal.read_text()] == []
     whole, killed = (tmp_path / name / "runs/kmd" for name in ("whole", "killed"))

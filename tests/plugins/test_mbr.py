@@ -47,6 +47,15 @@ def test_a_metric_that_is_no_measure_of_a_pair_is_refused_before_training():
         mmdialog.build("avsd", [*SMALL_AVSD, "model.reranker={type: mbr, metric: distinct1}"])
 
 
+def test_it_is_fitted_on_no_more_replies_than_asked(monkeypatch, tmp_path):
+    counts, fit = [], MBR.fit
+    monkeypatch.setattr(
+        MBR, "fit", lambda self, train, lists: counts.append(len(lists.examples)) or fit(self, train, lists)
+    )
+    mmdialog.run("avsd", [*SMALL_AVSD, "model.reranker={type: mbr, n_best: 2, fit_on: 2}"], tmp_path)
+    assert counts == [2]
+
+
 def test_a_run_learns_nothing_from_the_test_references_and_shows_no_phrase(tiny_lm, tmp_path):
     def run(name, test_answer):
         for split, answers in {"train": TEXTS, "valid": TEXTS[:3], "test": [test_answer]}.items():

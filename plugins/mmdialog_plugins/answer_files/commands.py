@@ -19,7 +19,10 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("hypotheses", type=FILE)
 @click.argument("references", type=FILE, nargs=-1, required=True)
 @click.option(
-    "--protocol", default="default", metavar="NAME", help="default, mmd, dstc7-prototype, dstc7, dstc8 or dstc10."
+    "--protocol",
+    default="default",
+    metavar="NAME",
+    help="default, mmd, simmc, dstc7-prototype, dstc7, dstc8 or dstc10.",
 )
 @click.option(
     "--metric", "metrics", multiple=True, metavar="NAME", help="Add a metric, such as meteor or evaluate:chrf."
@@ -45,7 +48,7 @@ def command(
     from mmdialog import Scoring
     from mmdialog_plugins.answer_files.pairing import read_pairs
 
-    registry = registry_of_command()
+    registry = registry_of_command(models=False)
     named = [_metric_options(name, registry) for name in dict.fromkeys(metrics)]
     # A metric that the protocol has already keeps the protocol's settings.
     own = [block["type"] for block in getattr(registry.find("protocol", protocol), "metrics", ())]

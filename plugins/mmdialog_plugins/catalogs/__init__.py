@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def mmdialog_register(registry: "Registry") -> None:
-    # Not at the top, as `mmdialog --help` imports this package for its commands and must not wait for torch.
+    # Not at the top, as `mmdialog --help` imports this package for its commands and must stay quick.
     from mmdialog_plugins.catalogs.bigcommerce import BigCommerceExport
     from mmdialog_plugins.catalogs.etsy import EtsyExport
     from mmdialog_plugins.catalogs.magento import MagentoExport

@@ -33,7 +33,7 @@ def init(table: Path, overrides: tuple[str, ...], images: Path | None, headers: 
     from mmdialog_plugins.catalogs.init import catalog_recipe
 
     keys = {"path": table, "images": images, "headers": headers} | _catalog_keys(overrides)
-    click.echo(catalog_recipe(keys, registry_of_command()), nl=False)
+    click.echo(catalog_recipe(keys, registry_of_command(models=False)), nl=False)
 
 
 @command.command()

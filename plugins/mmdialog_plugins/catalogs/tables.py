@@ -204,7 +204,7 @@ def _delimited_table(file: Path, lines: Iterator[str], score: HeaderScore) -> Ta
     try:
         separator = sniffer.sniff(header_text, delimiters=_SEPARATORS).delimiter
     except csv.Error:
-        raise UserError(f"{file}: no header with commas, semicolons or tabs was found.") from None
+        raise UserError(f"{file}: no header with commas, semicolons, tabs or bars was found.") from None
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))  # Descriptions may embed pictures.
     reader = csv.reader(chain(top[start:], lines), delimiter=separator, skipinitialspace=True, strict=True)
 

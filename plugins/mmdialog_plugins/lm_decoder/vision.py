@@ -10,7 +10,7 @@ from PIL import Image
 from torch import Tensor, nn
 
 from mmdialog import Extractor, Stills
-from mmdialog.data import content_digest, decode_photo
+from mmdialog.data import CacheEntry, content_digest, decode_photo
 from mmdialog.nn import evaluating, load_tensors, save_tensors
 from mmdialog_plugins.lm_decoder.network import Network
 from mmdialog_plugins.lm_decoder.remembering import RecentlyUsed
@@ -35,12 +35,12 @@ class Vision:
         config = network.model.config
         self.placeholders = {getattr(config, f"{kind}_token_id", None) for kind in ("image", "video")} - {None}
         self.kept: RecentlyUsed[Seen] = RecentlyUsed(most_bytes)
-        self.folder: Path | None = None
+        self.cache: CacheEntry | None = None
         """Where a data set's files are kept on disk. Those that users bring never are."""
 
     def see(self, file: str, is_clip: bool, save: bool = False) -> Seen:
         name = f"{'clip' if is_clip else 'photo'}-{content_digest(file)}.safetensors"
-        saved = self.folder / name if self.folder else None
+        saved = self.cache.folder / name if self.cache else None
         if not (seen := self.kept.take(name)) and saved and saved.exists():
             tensors, metadata = load_tensors(saved)
             seen = Seen(metadata["text"], tensors["vectors"])

@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from mmdialog import Corpus, Example, Setup, Split, Turn, UserError
-from mmdialog.data import cache_root, digest, progress
+from mmdialog.data import CacheEntry, digest, make_room, progress
 from mmdialog.nn import ModelName, PretrainedFiles, from_files, weights_digest
 from mmdialog_plugins.lm_decoder.base import PretrainedDecoder
 from mmdialog_plugins.lm_decoder.chat_prompts import ChatPrompts, Message
@@ -72,11 +72,12 @@ class VlmDecoder(PretrainedDecoder):
         dialogs = (dialog for split in get_args(Split) for dialog in corpus.dialogs(split))
         if files := dict.fromkeys(each for dialog in dialogs for each in _files(dialog.turns, dialog.clip)):
             settings = self._saved["processor"], self.options.frames, self.options.photo_tiles
-            self.vision.folder = cache_root() / "vision" / digest([settings, weights_digest(self._vision_weights())])
+            self.vision.cache = CacheEntry(digest([settings, weights_digest(self._vision_weights())]))
             with progress("Looking at clips and photos", len(files)) as advance:
                 for file, is_clip in files:
                     self.vision.see(file, is_clip, save=True)
                     advance(1)
+            make_room()
         super().prepare(corpus)
 
     def preload(self, example: Example) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mmdialog import Corpus, Index, Item, Retriever, UserError, pick_precision
-from mmdialog.data import batched, key_hash, progress, stamp
+from mmdialog.data import CachedRows, batched, key_hash, progress, stamp
 from mmdialog.nn import DTYPES, ModelName, PretrainedFiles, hub_revision, load_tensors, save_tensors
 from mmdialog_plugins.retrievers.int8 import to_int8
 
@@ -38,6 +38,8 @@ class EmbeddingRetriever(Retriever):
     """Those that do not change a product's vector."""
     products_in_a_step: ClassVar[int]
     """A kill loses at most so many."""
+    is_cached: ClassVar[bool] = False
+    """Whether its vectors cost so much that other runs should find them in the photo cache."""
 
     @abstractmethod
     def content(self, product: Item) -> Hashable:
@@ -62,11 +64,21 @@ class EmbeddingRetriever(Retriever):
         distinct, rows = np.unique(keys, return_index=True)
         done = np.concatenate([[_NOTHING], *(each["keys"].numpy() for each in known)])
         missing = np.sort(rows[~np.isin(distinct, done)])
-        if len(missing):
-            logger.info("%s: %s of %s products need it.", self.label, f"{len(missing):,}", f"{len(keys):,}")
+        if self.is_cached and scratch and len(missing):
+            return _gathered(keys, [*known, self._through_the_cache(missing, keys, scratch)])
         return _gathered(keys, [*known, *self._embedded(missing.tolist(), keys, scratch)])
 
+    def _through_the_cache(self, rows: NDArray[np.int64], keys: NDArray[np.int64], scratch: Path) -> Index:
+        def compute(places: list[int]) -> Iterator[NDArray[Any]]:
+            return (part["vectors"].numpy() for part in self._embedded(rows[places].tolist(), keys, scratch))
+
+        settings = self._model_stamp(), self.precision(), self.resources.device.type
+        cached = CachedRows(settings, type(self), keys[rows].astype(np.uint64), compute)
+        return {"keys": torch.from_numpy(keys[rows]), "vectors": torch.from_numpy(cached[range(len(rows))])}
+
     def _embedded(self, rows: list[int], keys: NDArray[np.int64], scratch: Path | None) -> Iterator[Index]:
+        if rows:
+            logger.info("%s: %s of %s products need it.", self.label, f"{len(rows):,}", f"{len(keys):,}")
         with progress(self.label, len(rows)) as advance:
             for step in batched(rows, self.products_in_a_step):
                 vectors = self.embed_products(list(map(self.catalog.at, step)))
@@ -108,10 +120,13 @@ class EmbeddingRetriever(Retriever):
 
     def shared(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """What a living retriever has made from the same files, so that a server's catalog swap loads nothing."""
-        key = key, stamp(sorted(self.files.folder.glob("*")))
+        key = key, self._model_stamp()
         if (made := _IN_USE.get(key)) is None:
             made = _IN_USE[key] = make()
         return made
+
+    def _model_stamp(self) -> str:
+        return stamp(sorted(self.files.folder.glob("*")))
 
     def precision(self) -> str:
         asked = self.options.precision

@@ -39,6 +39,7 @@ class PhotoEmbeddingRetriever(EmbeddingRetriever):
     label = "Embedding photos"
     query_options = {"captions", "words"}
     products_in_a_step = 64
+    is_cached = True
 
     def __init__(self, options: Options, resources: Resources) -> None:
         super().__init__(options, resources)

@@ -1,15 +1,15 @@
 """The names that `import mmdialog` offers."""
 
-from mmdialog.assistant.assistant import Assistant
-from mmdialog.assistant.attention import attention_of
-from mmdialog.assistant.catalog_words import CatalogWords, is_english, nearest_spellings
-from mmdialog.assistant.facets import Facets
-from mmdialog.assistant.loading import load
-from mmdialog.assistant.reply import Reply, ScoredItem
-from mmdialog.assistant.selecting import SearchResult
-from mmdialog.assistant.steps import Index, Parser, Resources, Retriever, Writer, part_of, with_prefix
-from mmdialog.assistant.trained_model import Query
-from mmdialog.core.decoders import (
+from .assistant.assistant import Assistant
+from .assistant.attention import attention_of
+from .assistant.catalog_words import CatalogWords, is_english, nearest_spellings
+from .assistant.facets import Facets
+from .assistant.loading import load
+from .assistant.reply import Reply, ScoredItem
+from .assistant.selecting import SearchResult
+from .assistant.steps import Index, Parser, Resources, Retriever, Writer, part_of, with_prefix
+from .assistant.trained_model import Query
+from .core.decoders import (
     Curve,
     DecodeOptions,
     Decoder,
@@ -24,18 +24,19 @@ from mmdialog.core.decoders import (
     Transform,
     Utility,
 )
-from mmdialog.core.dialog import Dialog, Example, Item, Split, Turn
-from mmdialog.core.encoded import Encoded, Loss, Memory
-from mmdialog.core.errors import UserError, describe, did_you_mean, first_problem
-from mmdialog.core.extractor import Extractor, Rows, Stills
-from mmdialog.core.findings import Findings
-from mmdialog.core.hooks import hookimpl
-from mmdialog.core.layers import Context, Encoder, Fusion
-from mmdialog.core.offers import Sale, Variant
-from mmdialog.core.options import Dropout, Options, RecipePath
-from mmdialog.core.plugin_loading import load_registry
-from mmdialog.core.reader import Reader
-from mmdialog.core.recipe import (
+from .core.dialog import Dialog, Example, Item, Split, Turn
+from .core.encoded import Encoded, Loss, Memory
+from .core.errors import UserError, describe, did_you_mean, first_problem
+from .core.extractor import Extractor, Rows, Stills
+from .core.findings import Findings
+from .core.hooks import hookimpl
+from .core.layers import Context, Encoder, Fusion
+from .core.offers import Sale, Variant
+from .core.options import Dropout, Options, RecipePath
+from .core.plugin_loading import load_registry
+from .core.process_settings import configure_process
+from .core.reader import Reader
+from .core.recipe import (
     AssistantOptions,
     DecodersOptions,
     HistoryOptions,
@@ -48,10 +49,10 @@ from mmdialog.core.recipe import (
     TrainOptions,
     WriterOptions,
 )
-from mmdialog.core.recipe_loading import load_recipe
-from mmdialog.core.registry import Registry
-from mmdialog.core.request import CATEGORY, DETAILS, PRICE, SALE, STOCK, Filters, Intent, Order, Request
-from mmdialog.core.scoring import (
+from .core.recipe_loading import load_recipe
+from .core.registry import Registry
+from .core.request import CATEGORY, DETAILS, PRICE, SALE, STOCK, Filters, Intent, Order, Request
+from .core.scoring import (
     Metric,
     RankingMetric,
     ReplyRankingMetric,
@@ -61,25 +62,25 @@ from mmdialog.core.scoring import (
     TextMetric,
     Tokens,
 )
-from mmdialog.core.sections import SectionOptions
-from mmdialog.core.setup import Corpus, Setup, WordOptions
-from mmdialog.data.catalog_formats import CatalogFormat
-from mmdialog.data.dialog_files import DialogFormat
-from mmdialog.data.store import Store
-from mmdialog.experiments.comparing import compare
-from mmdialog.experiments.evaluating import evaluate
-from mmdialog.experiments.indexing import swap_catalog
-from mmdialog.experiments.job import build
-from mmdialog.experiments.outcome import Outcome
-from mmdialog.experiments.running import run, save
-from mmdialog.experiments.studying import study
-from mmdialog.model.devices import pick_device, pick_precision
-from mmdialog.model.skeleton import DialogModel
-from mmdialog.publishing.packing import pack
-from mmdialog.publishing.trec import write_trec
-from mmdialog.reports.comparison import Comparison
-from mmdialog.runs.extractors import ExtractorFile, extract_streams, save_extracted
-from mmdialog.scoring.scorer import Scoring
+from .core.sections import SectionOptions
+from .core.setup import Corpus, Setup, WordOptions
+from .data.catalog_formats import CatalogFormat
+from .data.dialog_files import DialogFormat
+from .data.store import Store
+from .experiments.comparing import compare
+from .experiments.evaluating import evaluate
+from .experiments.indexing import swap_catalog
+from .experiments.job import build
+from .experiments.outcome import Outcome
+from .experiments.running import run, save
+from .experiments.studying import study
+from .model.devices import pick_device, pick_precision
+from .model.skeleton import DialogModel
+from .publishing.packing import pack
+from .publishing.trec import write_trec
+from .reports.comparison import Comparison
+from .runs.extractors import ExtractorFile, extract_streams, save_extracted
+from .scoring.scorer import Scoring
 
 __all__ = [
     "CATEGORY",
@@ -173,6 +174,7 @@ __all__ = [
     "attention_of",
     "build",
     "compare",
+    "configure_process",
     "describe",
     "did_you_mean",
     "evaluate",
