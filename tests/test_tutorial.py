@@ -1,4 +1,4 @@
-"""The researcher's tutorial works as it is written, on a few generated dialogs and a tiny text model."""
+"""The tutorials work as they are written. The researcher's gets a few generated dialogs and a tiny text model."""
 
 import json
 from pathlib import Path
@@ -31,3 +31,20 @@ def test_the_tutorial_goes_from_one_file_to_a_table_with_intervals(tmp_path, mon
     assert table.stdout.partition(r"\bottomrule")[0].count("[") >= 6
     exec(notebook, {})
     assert "references" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_the_catalog_tutorial_prints_what_it_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs/tutorial-catalog.md"
+    [table], [faq], (guesses, built, chat, swapped) = (blocks(page, each) for each in ("csv", "yaml", "text"))
+    init, run, talk, swap = commands_in(page)
+    Path("products.csv").write_text(table, encoding="utf-8")
+    recipe = CliRunner().invoke(main, init).stdout
+    assert all(line in recipe for line in guesses.splitlines())
+    Path("shop.yaml").write_text(recipe + faq, encoding="utf-8")
+    assert CliRunner().invoke(main, run).stdout.endswith(built)
+    typed = [line.removeprefix("> ") for line in chat.splitlines() if line.startswith(">")]
+    replies = CliRunner().invoke(main, talk, input="\n".join(typed)).stdout.splitlines()
+    assert replies == [line for line in chat.splitlines() if not line.startswith(">")]
+    assert CliRunner().invoke(main, swap).stdout == swapped

@@ -73,3 +73,9 @@ def test_the_cases_spellings(real_data, shop_of):
     replies = assistant.reply_to(list(mmdialog.data.read_dialogs(cases / "dialogs/spellings.jsonl")))
     ends = ["Candle", "Relish", "T-Shirt", "Raincoat", "500ml", "500ml"]
     assert [each.items[0].title.split()[-1] for each in replies] == ends
+
+
+def test_a_missing_word_is_named_unless_it_only_links_others(assistant, talk):
+    assert 'mentions "velvet", so' in talk(assistant, "a velvet apron").text
+    for message in ("plug up the bath tub", "hose off the garden", "a garden lantern against the shelf"):
+        assert "closest" not in talk(assistant, message).text

@@ -6,7 +6,8 @@ from mmdialog import CATEGORY, CatalogWords, Item, Query
 from mmdialog.data import listed, singular, spellings, word_keys
 
 _MOST_WORDS_QUOTED = 4
-_LINKS = {"and", "for", "in", "of", "on", "or", "to", "with"}
+_LINKS = {"against", "along", "and", "around", "at", "away", "by", "during", "for", "from", "in", "into", "of", "off"}
+_LINKS |= {"on", "onto", "or", "out", "over", "through", "to", "under", "up", "with"}
 
 
 def words_missed(query: Query, found: Sequence[Item], words: CatalogWords) -> str:
