@@ -4,22 +4,21 @@ import os
 import sys
 from threading import Event
 
+from mmdialog.core.sharing_cores import share_cores
+
 may_reuse_memory = Event()
-_SPINS = 10_000
 
 
 def configure_process() -> None:
-    """Set this process's threads and memory allocator as the `mmdialog` command does. Call it before importing torch.
+    """Set this process's threads and memory allocator as the `mmdialog` command does.
 
     Settings that the environment already has are kept.
     """
     from loky import cpu_count
 
     may_reuse_memory.set()
-    if "OMP_WAIT_POLICY" not in os.environ:
-        # A thread that spins while it waits for another, which a busy core has put off, wastes its own core too.
-        # Fewer threads would also mend that, but then a run's figures would depend on what else was running.
-        os.environ.setdefault("GOMP_SPINCOUNT", str(_SPINS))
+    if not os.environ.keys() & {"OMP_WAIT_POLICY", "GOMP_SPINCOUNT"}:
+        share_cores()
     # torch counts the machine's cores, and knows nothing of a container's CPU quota.
     if "OMP_NUM_THREADS" not in os.environ and (allowed := cpu_count()) < (os.cpu_count() or 1):
         os.environ["OMP_NUM_THREADS"] = str(allowed)

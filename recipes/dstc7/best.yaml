@@ -13,7 +13,7 @@ model:
       max_turns: 5
       frozen_layers: 8
       dropout: false
-  reranker: {type: mbr, n_best: 64, metric: cider, scale: 0, fit_on: 400}
+  reranker: {type: mbr, n_best: 48, metric: cider, scale: 0, fit_on: 400}
 
 train:
   epochs: 1

@@ -2,4 +2,4 @@
 
 import mmdialog
 
-mmdialog.configure_process()  # As the command line does, before torch is imported.
+mmdialog.configure_process()  # As the command line does.
