@@ -8,10 +8,10 @@ and a run's figures would depend on what else was running.
 import ctypes
 import os
 import sys
-import time
 from contextlib import suppress
 from functools import cache
 from threading import Thread
+from time import process_time, sleep
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _CORES_TOO_FEW = 0.3
@@ -26,7 +26,7 @@ def share_cores() -> None:
 
 def _watch() -> None:
     while True:
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        sleep(_SECONDS_BETWEEN_LOOKS)
         with suppress(OSError):  # torch is not imported yet, or has another OpenMP.
             openmp = ctypes.CDLL("libgomp.so.1", os.RTLD_NOLOAD)
             if _lacks_cores(openmp):
@@ -47,7 +47,7 @@ def _limit_spinning(openmp: ctypes.CDLL) -> None:
 def _lacks_cores(openmp: ctypes.CDLL) -> bool:
     """Whether other programs leave fewer cores free than OpenMP has threads. It looks for a moment."""
     before = _seconds_of_other_programs()
-    time.sleep(_SECONDS_BETWEEN_LOOKS)
+    sleep(_SECONDS_BETWEEN_LOOKS)
     taken = (_seconds_of_other_programs() - before) / _SECONDS_BETWEEN_LOOKS
     return bool(taken + openmp.omp_get_max_threads() - openmp.omp_get_num_procs() > _CORES_TOO_FEW)
 
@@ -58,4 +58,4 @@ def _seconds_of_other_programs() -> float:
 
     own = psutil.Process().cpu_affinity()
     cores = [each for number, each in enumerate(psutil.cpu_times(percpu=True)) if number in own]
-    return float(sum(each.user + each.nice + each.system for each in cores) - time.process_time())
+    return float(sum(each.user + each.nice + each.system for each in cores) - process_time())
