@@ -204,3 +204,10 @@ def test_any_bytes_give_products_or_a_plain_error(tmp_path_factory, start, rest,
     except UserError as error:
         outcome = str(error).startswith(str(file))
     assert outcome
+
+
+@pytest.mark.parametrize("header", ["Attribute 1", "Specifications"])
+def test_a_named_column_of_plain_values_is_read_whatever_its_header(tmp_path, header):
+    file = tmp_path / "products.csv"
+    file.write_text(f'id,name,{header}\n1,Hat,wool\n2,Cap,cost=4\n3,Bag,"{{""cost"": 4}}"\n', encoding="utf-8")
+    assert [each.attributes for each in read(file, attributes=[header])] == [{header.lower(): "wool"}, {}, {}]

@@ -20,6 +20,7 @@ from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, NAMED_VAL
 
 _ADDRESS_KEYS = ("url", "src", "href", "link", "large", "hi_res", "image", "path")
 _AFTER_A_FILE = re.compile(f"({'|'.join(map(re.escape, sorted(PHOTO_SUFFIXES)))}) ?[,;|].*", re.I)
+_HOLDS_PAIRS = re.compile(r"[:={\[]")
 _MARKUP = re.compile(r"</\w+>|<br ?/?>", re.I)
 
 
@@ -48,7 +49,8 @@ def attributes_in(cell: str, header: str, meanings: Meanings) -> dict[str, str]:
     """One attribute, or the public ones of a cell such as {"Colour": "Red", "Cost": 4}."""
     pairs = [(name, as_text(value)) for name, value in _named_values(structure_in(cell))]
     public = [(name, value) for name, value in pairs if meanings.of(name) in ATTRIBUTES]
-    if not public and meanings.of(header) not in NAMED_VALUES:
+    # Pairs that cannot be parsed may be private. A plain value, as under "Attribute 1", is the column's own.
+    if not public and not (meanings.of(header) in NAMED_VALUES and _HOLDS_PAIRS.search(cell)):
         public = [(header, cell)]
     values = {normalise_label(name): distinct_labels(map(text_in, values_in(value))) for name, value in public}
     return {name: ", ".join(each) for name, each in values.items() if each}
