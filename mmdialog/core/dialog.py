@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, model_validator
 
 from mmdialog.core.errors import UserError
 from mmdialog.core.offers import Sale, Variant, read_price
@@ -70,7 +70,7 @@ class Turn(_Record):
     """Ids of products that would have been wrong here."""
     negative_texts: tuple[str, ...] = ()
     """Wrong replies, among which `text` is ranked."""
-    relevance: dict[str, NonNegativeFloat] = {}
+    relevance: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     """Grades by product id, against which a search is scored. Default: 1 for each of `items`."""
     references: tuple[str, ...] = ()
     """The texts that a reply is scored against, where they are more than `text`."""
@@ -109,9 +109,9 @@ class Dialog(_Record):
 
     id: str = ""
     turns: tuple[Turn, ...]
-    texts: dict[str, str] = {}
+    texts: dict[str, str] = Field(default_factory=dict)
     """Named texts, such as a caption."""
-    streams: dict[str, FileName] = {}
+    streams: dict[str, FileName] = Field(default_factory=dict)
     """Named `.npy` files of shape (time, width)."""
     clip: FileName = ""
     """A video file. A model reads it by itself, or through extractors."""

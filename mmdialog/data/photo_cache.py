@@ -65,6 +65,8 @@ class CachedRows:
         self._tables: list[tuple[CacheEntry, NDArray[Any]]] = []
         self._table_of, self._row_of = np.full(len(keys), -1), np.zeros(len(keys), np.int64)
         for folder in sorted((cache_root() / PART).glob(f"{self._prefix}-{'?' * len(self._prefix)}")):
+            if self._table_of.min(initial=0) >= 0:
+                break
             with suppress(FileNotFoundError):  # Another process has just removed it.
                 self._take_from(folder)
         if len(missing := np.flatnonzero(self._table_of < 0)):
@@ -76,6 +78,8 @@ class CachedRows:
 
     def __getitem__(self, places: Sequence[int]) -> NDArray[Any]:
         tables, rows, first = self._table_of[places], self._row_of[places], self._tables[0][1]
+        if len(self._tables) == 1:
+            return np.asarray(first)[rows]
         gathered = np.empty((len(rows), *first.shape[1:]), first.dtype)
         for number in set(tables.tolist()):
             gathered[tables == number] = self._tables[number][1][rows[tables == number]]

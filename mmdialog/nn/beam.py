@@ -15,6 +15,7 @@ Sequences = list[list[tuple[list[int], float]]]
 """For each reply, token lists with their scores, best first."""
 OnTokens = Callable[[list[int]], None]
 """Gets the first reply's leading tokens after each step."""
+_BLOCK = 64
 
 
 def beam_search(
@@ -46,25 +47,24 @@ def beam_search(
         log_probs = log_probs.float().unflatten(0, scores.shape)
         endings = scores + log_probs[..., end] + bonus
         log_probs.index_fill_(-1, never_continue, -torch.inf)
-        word_scores, words = log_probs.topk(min(options.beam, log_probs.shape[-1]))
-        continuations = (scores[..., None] + word_scores + bonus).flatten(1)
+        continuations = log_probs.add_(scores[..., None] + bonus).flatten(1)
+        best, chosen = _largest(continuations, min(options.beam, continuations.shape[1]))
         if options.beam == 1 and 0 < length < longest:
-            ends_here = endings >= continuations
+            ends_here = endings >= best
             endings = endings.masked_fill(~ends_here, -torch.inf)
-            continuations = continuations.masked_fill(ends_here, -torch.inf)
+            best = best.masked_fill(ends_here, -torch.inf)
         if length > 0:
             ended_scores[live], kept = torch.cat([ended_scores[live], endings], dim=1).topk(n_best)
             ended_tokens[live] = torch.cat([ended_tokens[live], tokens], dim=1).take_along_dim(kept[..., None], 1)
         if length == longest:
             break
-        best, chosen = continuations.topk(min(options.beam, continuations.shape[1]))
         # A reply leaves the batch once not even certain words could lift a hypothesis into its list.
         hopeful = (best[:, 0] + max(bonus, 0) * (longest - length) > ended_scores[live, -1]).nonzero()[:, 0]
         if not len(hopeful):
             break
-        parents = (hopeful[:, None] * scores.shape[1] + chosen[hopeful] // words.shape[-1]).flatten()
+        parents = (hopeful[:, None] * scores.shape[1] + chosen[hopeful] // log_probs.shape[-1]).flatten()
         live, scores = live[hopeful], best[hopeful]
-        last = words.flatten(1).gather(1, chosen)[hopeful].flatten()
+        last = chosen[hopeful].flatten() % log_probs.shape[-1]
         state = tuple(part.index_select(0, parents) for part in state)
         tokens = tokens.flatten(0, 1)[parents].unflatten(0, scores.shape)
         tokens[..., length] = last.view_as(scores)
@@ -79,3 +79,17 @@ def beam_search(
         ]
         for lists in zip(ended_tokens.tolist(), ended_scores.tolist(), strict=True)
     ]
+
+
+def _largest(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`scores.topk(count)`, which is slow on long rows. The largest lie in the blocks with the largest maxima."""
+    rows, width = scores.shape
+    if width < 4 * count * _BLOCK:
+        return scores.topk(count)
+    places, in_blocks = torch.arange(width, device=scores.device), width - width % _BLOCK
+    blocks = scores[:, :in_blocks].unflatten(1, (-1, _BLOCK)).amax(dim=2).topk(count).indices
+    places = torch.cat(
+        [(blocks[..., None] * _BLOCK + places[:_BLOCK]).flatten(1), places[in_blocks:].expand(rows, -1)], 1
+    )
+    largest, at = scores.gather(1, places).topk(count)
+    return largest, places.gather(1, at)

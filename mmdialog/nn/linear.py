@@ -23,13 +23,18 @@ def extra_rows(count: int) -> int:
     return -count % (1 << max(count.bit_length() - 5, 0))
 
 
+def onednn_is_quicker() -> bool:
+    """Whether this CPU's products, in the precision now in force, are quicker in oneDNN than in torch's default."""
+    return torch.is_autocast_enabled("cpu") or (_HAS_WIDE_CORES and _PREFERS_ONEDNN)
+
+
 class Linear(nn.Linear):
     """`torch.nn.Linear`, with the same weights and results. It is up to twice as quick on large inputs on a CPU."""
 
     def forward(self, input: Tensor) -> Tensor:
         is_large = input.numel() * self.out_features >= _PRODUCTS_OF_A_LARGE_CALL
         in_low_precision = torch.is_autocast_enabled("cpu")
-        uses_onednn = _HAS_WIDE_CORES and input.is_cpu and (in_low_precision or _PREFERS_ONEDNN)
+        uses_onednn = _HAS_WIDE_CORES and input.is_cpu and onednn_is_quicker()
         if not (uses_onednn and is_large and input.dtype != torch.float64):
             return super().forward(input)
         rows = input.reshape(-1, self.in_features)

@@ -52,14 +52,22 @@ def stacked(parts: Sequence[Encoded]) -> Encoded:
     """The rows of all, padded to the most steps."""
 
     def joined(tensors: list[Tensor | None]) -> Tensor | None:
-        real = [each for each in tensors if each is not None]
-        steps = max((each.shape[1] for each in real), default=0)
-        padded = [pad(each, (0, 0) * (each.ndim - 2) + (0, steps - each.shape[1])) for each in real]
-        return torch.cat(padded) if real else None
+        return _rows_of_all(real) if (real := [each for each in tensors if each is not None]) else None
 
+    if len(parts) == 1:
+        return parts[0]
     return Encoded(
         torch.cat([part.vector for part in parts]),
         joined([part.states for part in parts]),
         joined([part.mask for part in parts]),
         joined([part.weights for part in parts]),
     )
+
+
+def ungrouped(groups: Sequence[Padded]) -> Padded:
+    return Padded(_rows_of_all([each.ids for each in groups]), _rows_of_all([each.mask for each in groups]))
+
+
+def _rows_of_all(tensors: Sequence[Tensor]) -> Tensor:
+    steps = max(each.shape[1] for each in tensors)
+    return torch.cat([pad(each, (0, 0) * (each.ndim - 2) + (0, steps - each.shape[1])) for each in tensors])

@@ -1,11 +1,14 @@
 """A stack of LSTM or GRU layers that padding cannot influence."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 
 from mmdialog.core.encoded import Encoded
+from mmdialog.nn.packed_lstm import Packing, input_gates, packed_lstm, runs_packed
 
 Cell = Literal["lstm", "gru"]
 _CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
@@ -16,8 +19,7 @@ _CPU_HAS_BF16_RNNS = not torch.backends.mkldnn.is_available() or torch.ops.mkldn
 class Recurrent(nn.Module):
     """Each direction is its own forward RNN, and the backward one reads each row mirrored within its length.
 
-    Padding then always comes last, so no packing is needed: packing wants lengths on the host, and on a
-    CPU it gives up the fused kernel.
+    Padding then always comes last, so torch's kernels need no packing, which would want lengths on the host.
     """
 
     def __init__(
@@ -32,11 +34,10 @@ class Recurrent(nn.Module):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Encoded:
         """inputs (rows, steps, width); `mask` is True at real steps. `vector` holds each direction's last state."""
-        rows, steps = mask.shape
-        starts = torch.arange(rows, device=mask.device)[:, None] * steps
-        lengths = mask.sum(dim=1, keepdim=True)
-        last = starts + lengths - 1
-        mirrored = starts + (lengths - 1 - torch.arange(steps, device=mask.device)) % steps
+        if runs_packed(self.forwards[0], mask.device):
+            positions = torch.arange(mask.numel()).view_as(mask)
+            return self._packed(partial(inputs.flatten(0, 1).index_select, 0), positions, mask)
+        last, mirrored = _last_and_mirrored(mask)
         states = inputs
         for depth, forward in enumerate(self.forwards):
             below = self.dropout(states)
@@ -47,6 +48,36 @@ class Recurrent(nn.Module):
                 states = torch.cat([states, _take(backward, mirrored)], dim=-1)
                 vector = torch.cat([vector, _take(backward, last)], dim=-1)
         return Encoded(vector.squeeze(1), states, mask)
+
+    def over(self, look_up: Callable[[Tensor], Tensor], ids: Tensor, mask: Tensor) -> Encoded:
+        """`forward` over the vectors of `ids` (rows, steps). On a CPU, an id that recurs costs less."""
+        if runs_packed(self.forwards[0], mask.device):
+            return self._packed(look_up, ids, mask)
+        return self.forward(look_up(ids.flatten()).unflatten(0, ids.shape), mask)
+
+    def _packed(self, look_up: Callable[[Tensor], Tensor], ids: Tensor, mask: Tensor) -> Encoded:
+        _, positions, sizes = Packing.of(mask)
+        token_at = torch.zeros(mask.numel(), dtype=torch.int64).index_copy_(0, positions, torch.arange(len(positions)))
+        last, mirrored = (token_at[each.flatten()] for each in _last_and_mirrored(mask))
+        mirrored, ids = mirrored[positions], ids.flatten()[positions]
+        # Dropout gives each use of an id a vector of its own.
+        distinct, uses = (ids, None) if self.training and self.dropout.p else ids.unique(return_inverse=True)
+        states = look_up(distinct)
+        for depth, forward in enumerate(self.forwards):
+            below = self.dropout(states)
+            gates = input_gates(forward, below)
+            states = packed_lstm(forward, gates if uses is None else gates.index_select(0, uses), sizes)[0]
+            vector = states.index_select(0, last)
+            if self.backwards:
+                gates = input_gates(rnn := self.backwards[depth], below)
+                backward = packed_lstm(rnn, gates.index_select(0, mirrored if uses is None else uses[mirrored]), sizes)[
+                    0
+                ]
+                states = torch.cat([states, backward.index_select(0, mirrored)], dim=-1)
+                vector = torch.cat([vector, backward.index_select(0, last)], dim=-1)
+            uses = None
+        padded = states.new_zeros(mask.numel(), self.width).index_copy_(0, positions, states)
+        return Encoded(vector, padded.view(*mask.shape, -1), mask)
 
 
 def make_rnn(cell: Cell, input_width: int, hidden: int, layers: int = 1, dropout: float = 0.0) -> nn.LSTM | nn.GRU:
@@ -78,6 +109,14 @@ def run_rnn(rnn: nn.Module, inputs: Tensor, *state: Any) -> Any:
         with torch.autocast(kind, enabled=False):
             return rnn(inputs.float(), *state)
     return rnn(inputs, *state)
+
+
+def _last_and_mirrored(mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Positions in the flattened mask: of each row's last real step, and of its steps in reverse."""
+    rows, steps = mask.shape
+    starts = torch.arange(rows, device=mask.device)[:, None] * steps
+    lengths = mask.sum(dim=1, keepdim=True)
+    return starts + lengths - 1, starts + (lengths - 1 - torch.arange(steps, device=mask.device)) % steps
 
 
 def _take(states: Tensor, positions: Tensor) -> Tensor:

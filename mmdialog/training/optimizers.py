@@ -65,33 +65,47 @@ class Muon(AdamW):
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for group, matrix in ((own, each) for own in self.param_groups if own["is_hidden"] for each in own["params"]):
-            if matrix.grad is None:
-                continue
-            if not (state := self.state[matrix]):
-                # AdamW expects a `step` in every state that it loads.
-                state.update(momentum=torch.zeros_like(matrix), step=torch.zeros((), device=matrix.device))
-            momentum = state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM)
-            direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
-            # This scale gives an update about the size of Adam's, so one learning rate serves both.
-            scale = 0.2 * max(matrix.shape) ** 0.5
-            matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(direction, alpha=-group["lr"] * scale)
-            matrix.grad = None
+        for group in (each for each in self.param_groups if each["is_hidden"]):
+            alike: defaultdict[torch.Size, list[Tensor]] = defaultdict(list)
+            for matrix in (each for each in group["params"] if each.grad is not None):
+                alike[matrix.shape].append(matrix)
+            for shape, matrices in alike.items():
+                directions = orthogonalised(torch.stack([self._look_ahead(each) for each in matrices]).to(self._dtype))
+                # This scale gives an update about the size of Adam's, so one learning rate serves both.
+                rate = 0.2 * max(shape) ** 0.5 * group["lr"]
+                for matrix, direction in zip(matrices, directions, strict=True):
+                    matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(direction, alpha=-rate)
         return super().step(closure)
 
+    def _look_ahead(self, matrix: Tensor) -> Tensor:
+        """Nesterov's momentum. It uses up the gradient, so that AdamW leaves the matrix alone."""
+        gradient, matrix.grad = matrix.grad, None
+        assert gradient is not None
+        if not (state := self.state[matrix]):
+            # AdamW expects a `step` in every state that it loads.
+            state.update(momentum=torch.zeros_like(matrix), step=torch.zeros((), device=matrix.device))
+        return gradient.lerp_(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with every singular value moved near 1, by five Newton-Schulz steps.
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Each of (matrices, rows, columns) with every singular value moved near 1, by five Newton-Schulz steps.
 
     The cost grows with the square of the shorter side, so a large matrix is levelled in blocks of rows.
     """
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    if (blocks := len(matrix) // _ROWS_IN_A_BLOCK) > 1:
-        return torch.cat([orthogonalised(block) for block in matrix.contiguous().tensor_split(blocks)])
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    if (blocks := matrices.shape[1] // _ROWS_IN_A_BLOCK) > 1:
+        return torch.cat([orthogonalised(block) for block in matrices.tensor_split(blocks, dim=1)], dim=1)
+    matrices = matrices / torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True).clamp(min=1e-7)
+    # Rounding errors grow with each step that is taken on the Gram matrix alone.
+    for steps in (2, 3) if matrices.dtype == torch.float32 else (1,) * 5:
+        matrices = _newton_schulz(matrices @ matrices.mT, steps) @ matrices
+    return matrices
+
+
+def _newton_schulz(gram: Tensor, steps: int) -> Tensor:
+    """What so many steps multiply a matrix by. That depends only on its Gram matrix, which is smaller."""
     linear, cubic, quintic = _NEWTON_SCHULZ
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
-    return matrix
+    factor = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)
+    factor.diagonal(dim1=1, dim2=2).add_(linear)
+    return factor if steps == 1 else _newton_schulz(factor @ gram @ factor, steps - 1) @ factor

@@ -1,5 +1,6 @@
 """The utterance-level RNN of hierarchical dialog models (Cui et al. 2019, Eq. 9)."""
 
+from functools import partial
 from typing import Literal
 
 from pydantic import PositiveInt
@@ -31,7 +32,7 @@ class RnnContext(Context):
         self.project = nn.Linear(self.rnn.width, self.width) if options.bidirectional else nn.Identity()
 
     def forward(self, utterances: Encoded, index: Tensor, mask: Tensor) -> Encoded:
-        read = self.rnn(utterances.vector.index_select(0, index.flatten()).unflatten(0, index.shape), mask)
+        read = self.rnn.over(partial(utterances.vector.index_select, 0), index, mask)
         return Encoded(self.project(read.vector), self.project(read.states), mask)
 
 

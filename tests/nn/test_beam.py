@@ -74,3 +74,15 @@ def test_the_best_reply_depends_on_neither_the_batch_nor_the_list_length(beam):
 def test_a_list_is_shorter_when_there_are_too_few_replies():
     _, search = language(0)
     assert sorted(tokens for tokens, _ in search(20, beam=5, max_length=1)[0]) == [[2], [3], [4]]
+
+
+@pytest.mark.parametrize("best", [[5, 6, 7], [64, 700, 1500], [2, 1999, 2000]])
+def test_the_likeliest_words_of_a_large_vocabulary_are_found_wherever_they_lie(best):
+    logits = torch.rand(2001)
+    logits[best] = torch.tensor([9.0, 8.0, 7.0])
+
+    def step(tokens, state):
+        return logits.log_softmax(dim=0).repeat(len(tokens), 1), state
+
+    [found] = beam_search(step, torch.tensor([BANNED]), (), END, [BANNED], DecodeOptions(beam=3, max_length=1), 3)
+    assert [word for (word,), _ in found] == best

@@ -44,7 +44,7 @@ def test_moments_of_format_1_find_their_parameters():
 
 def test_a_large_matrix_is_levelled_in_blocks():
     torch.manual_seed(0)
-    for block in orthogonalised(torch.randn(700, 512)).split(256, dim=1):
+    for block in orthogonalised(torch.randn(1, 700, 512))[0].split(256, dim=1):
         assert ((torch.linalg.svdvals(block) - 1).abs() < 0.35).all()
 
 
@@ -53,6 +53,18 @@ def test_muon_keeps_the_directions_and_levels_their_sizes(shape):
     torch.manual_seed(0)
     matrix = torch.randn(shape) * torch.linspace(0.2, 3, shape[1])
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
-    levelled = left.T @ orthogonalised(matrix) @ right.T
+    levelled = left.T @ orthogonalised(matrix[None])[0] @ right.T
     assert_close(levelled, levelled.diag().diag(), atol=1e-4, rtol=0)
     assert ((levelled.diag() - 1).abs() < 0.35).all()
+
+
+@pytest.mark.parametrize(("dtype", "error"), [(torch.float32, 1e-3), (torch.bfloat16, 0.1)])
+@pytest.mark.parametrize("rank", [2, 64])
+def test_each_matrix_of_a_batch_gets_five_plain_newton_schulz_steps(dtype, error, rank):
+    torch.manual_seed(0)
+    matrices = torch.randn(3, 64, rank) @ torch.randn(3, rank, 256) * torch.tensor([1e-3, 1, 50])[:, None, None]
+    for matrix, found in zip(matrices.double(), orthogonalised(matrices.to(dtype)).double(), strict=True):
+        left, sizes, right = torch.linalg.svd(matrix / matrix.norm(), full_matrices=False)
+        for _ in range(5):
+            sizes = 3.4445 * sizes - 4.7750 * sizes**3 + 2.0315 * sizes**5
+        assert_close((left.T @ found @ right.T).diag()[:rank], sizes[:rank], atol=2 * error, rtol=0)

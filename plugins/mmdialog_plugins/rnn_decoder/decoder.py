@@ -18,6 +18,8 @@ from mmdialog.nn import (
     AdditiveScore,
     Cell,
     Linear,
+    Packing,
+    Padded,
     State,
     Words,
     as_table,
@@ -25,10 +27,14 @@ from mmdialog.nn import (
     cross_entropy,
     decode_tokens,
     groups_by_length,
+    input_gates,
     make_rnn,
+    packed_lstm,
     pad_ids,
     run_rnn,
+    runs_packed,
     sampling_seeds,
+    ungrouped,
 )
 from mmdialog_plugins.rnn_decoder.policy import policy_loss
 
@@ -37,8 +43,8 @@ class Group(NamedTuple):
     """Replies of like length."""
 
     replies: Tensor
-    previous: Tensor
-    """(replies, steps): the start token, then each word."""
+    previous: Padded
+    """The start token, then each word."""
     positions: Tensor
     """(tokens,): the real steps, counted through the group. Logits are computed only there."""
 
@@ -108,8 +114,8 @@ class RnnDecoder(TextDecoder):
         grouped = [list(range(len(texts)))] if self.attention else groups_by_length([len(ids) for ids in texts])
         groups = []
         for rows in grouped:
-            previous, mask = pad_ids([[START, *texts[row]] for row in rows], 1 if self.attention else STEPS_MULTIPLE)
-            groups.append(Group(torch.tensor(rows), previous, mask.flatten().nonzero()[:, 0]))
+            previous = pad_ids([[START, *texts[row]] for row in rows], 1 if self.attention else STEPS_MULTIPLE)
+            groups.append(Group(torch.tensor(rows), previous, previous.mask.flatten().nonzero()[:, 0]))
         tokens = [
             (word, row, place < learned[row])
             for rows in grouped
@@ -141,16 +147,24 @@ class RnnDecoder(TextDecoder):
 
     def _cross_entropies(self, memory: Memory, collated: Replies) -> Tensor:
         start = self._start(memory)
-        real = torch.cat([self._real_states(group, start) for group in collated.groups])
+        if self._runs_packed():
+            real = self._packed_states(collated.groups, start)
+        else:
+            real = torch.cat([self._real_states(group, start) for group in collated.groups])
         return cross_entropy(self.logits(self.dropout(real)), collated.following)
 
     def _start(self, memory: Memory) -> State:
-        """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask."""
+        """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask.
+
+        Where the RNN runs packed, the inputs' share of its gates stands in their place.
+        """
         inputs = self.joined_inputs(memory)
         parts = 2 if isinstance(self.rnn, nn.LSTM) else 1
         state = self.words.weight.new_zeros(len(inputs), parts, self.rnn.num_layers, self.rnn.hidden_size)
         if not self.at_every_step:
             state = state + self.bridge(inputs)[:, None, None]
+        if self._runs_packed() and self.at_every_step:
+            return state, input_gates(self.rnn, inputs, first_column=self.words.embedding_dim)
         if self.attention is None:
             return state, inputs
         attended = memory[self.inputs[0]]
@@ -160,14 +174,40 @@ class RnnDecoder(TextDecoder):
 
     def _real_states(self, group: Group, start: State) -> Tensor:
         state, outputs = tuple(part.index_select(0, group.replies) for part in start), []
-        for words in group.previous.split(1, dim=1) if self.attention else [group.previous]:
+        for words in group.previous.ids.split(1, dim=1) if self.attention else [group.previous.ids]:
             output, state = self._run(words, state)
             outputs.append(output)
         return torch.cat(outputs, dim=1).flatten(0, 1).index_select(0, group.positions)
 
     def _step(self, words: Tensor, state: State) -> tuple[Tensor, State]:
-        outputs, state = self._run(words[:, None], state)
-        return self.logits(outputs[:, 0]).log_softmax(dim=-1), state
+        if self._runs_packed():
+            states, cells = zip(*self._run_packed(words, state, [len(words)]), strict=True)
+            outputs, state = states[-1], (torch.stack(states + cells, dim=1).view_as(state[0]), state[1])
+        else:
+            outputs, state = self._run(words[:, None], state)
+        return self.logits(outputs.flatten(1)).log_softmax(dim=-1), state
+
+    def _runs_packed(self) -> bool:
+        return self.attention is None and runs_packed(self.rnn, self.words.weight.device)
+
+    def _packed_states(self, groups: list[Group], start: State) -> Tensor:
+        previous, (recurrent, input_share) = ungrouped([group.previous for group in groups]), start
+        rows, positions, sizes = Packing.of(previous.mask)
+        replies = torch.cat([group.replies for group in groups])[rows]
+        state = recurrent.index_select(0, replies[: sizes[0]]), input_share.index_select(0, replies)
+        states, _ = self._run_packed(previous.ids.flatten()[positions], state, sizes)[-1]
+        return states.index_select(0, positions.argsort())
+
+    def _run_packed(self, words: Tensor, state: State, sizes: list[int]) -> list[tuple[Tensor, Tensor]]:
+        """Each layer's states and cells."""
+        (recurrent, input_share), layers, below = state, [], self.words(words)
+        for layer, start in enumerate(recurrent.unbind(2)):
+            gates = input_gates(self.rnn, self.dropout(below), layer)
+            if self.at_every_step and not layer:
+                gates += input_share
+            layers.append(packed_lstm(self.rnn, gates, sizes, layer, (start[:, 0], start[:, 1])))
+            below = layers[-1][0]
+        return layers
 
     def _run(self, words: Tensor, state: State) -> tuple[Tensor, State]:
         recurrent, inputs, *attended = state

@@ -152,5 +152,6 @@ class TaxonomyTree(Encoder):
         blank = self.no_photo.expand(len(table.passes), *self.backbone.shape)
         if table.photos is None:
             return blank
-        seen: Tensor = self.standardise(self.backbone(table.photos))
+        # The nodes want this layout. Batch normalisation is very slow when its gradient comes in another.
+        seen: Tensor = self.standardise(self.backbone(table.photos).contiguous())
         return seen if len(seen) == len(blank) else blank.to(seen.dtype).index_copy(0, table.with_photo, seen)
