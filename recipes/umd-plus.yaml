@@ -7,6 +7,7 @@ model:
       text: {stems: true, word_dropout: 0.1}
       item:
         type: item_labels
+        learning_rate: null
         views:
           - {backbone: resnet18, frozen: true, size: 64, stage: 1, cells: 3}
           - {backbone: resnet18, frozen: true, size: 128, stage: 3, cells: 1}
@@ -14,4 +15,5 @@ model:
   decoders:
     items: {type: contrastive_ranker, weight: 1}
 
+train: {epochs: 6, muon_momentum: 0.95, learning_rate: 0.005, schedule: cosine}
 decode: {keywords: 1.0}

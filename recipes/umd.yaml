@@ -22,6 +22,8 @@ model:
         category_channels: 48
         attribute_channels: 48
         scorer: {type: mfb, factor: 2}
+        # Adam trains the nodes, and needs a lower rate than Muon.
+        learning_rate: 0.001
     fusion: {type: mfb, width: 128, factor: 2}
   context: {type: rnn, cell: lstm, bidirectional: true, width: 128}
   decoders:
@@ -32,11 +34,12 @@ model:
 assistant: {parser: {type: rules}, writer: {type: facts}}
 
 train:
-  epochs: 6
+  epochs: 3
   batch_size: 64
   optimizer: muon
-  learning_rate: 0.005
-  schedule: cosine
+  muon_momentum: 0.8
+  learning_rate: 0.01
+  schedule: linear
   warmup_steps: 50
   precision: auto
   seed: 1

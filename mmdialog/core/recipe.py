@@ -118,6 +118,8 @@ class TrainOptions(Options):
     """Run each batch in this many parts, to save memory."""
     optimizer: Literal["adam", "muon"] = "adam"
     """`muon` steps the hidden matrices with Muon, and the rest with Adam."""
+    muon_momentum: float = Field(default=0.95, ge=0, lt=1)
+    """A short training learns sooner with less."""
     learning_rate: PositiveFloat = 1e-3
     schedule: Literal["constant", "linear", "cosine"] = "constant"
     """How the learning rate falls to zero over the run."""

@@ -12,7 +12,6 @@ from torch.optim import AdamW
 
 from mmdialog.core.recipe import TrainOptions
 
-_MOMENTUM = 0.95
 _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
 _ROWS_IN_A_BLOCK = 256
 
@@ -27,7 +26,7 @@ def make_optimizer(
         members[parameter in hidden, own_rates.get(parameter, options.learning_rate)].append(parameter)
     groups = [{"params": own, "peak_lr": rate, "is_hidden": is_hidden} for (is_hidden, rate), own in members.items()]
     if options.optimizer == "muon":
-        return Muon(groups, options.weight_decay, dtype)
+        return Muon(groups, options.weight_decay, options.muon_momentum, dtype)
     return AdamW(groups, weight_decay=options.weight_decay, fused=True)
 
 
@@ -57,9 +56,10 @@ class Muon(AdamW):
     torch's own Muon takes matrices only, and always computes in bf16, which most CPUs do very slowly.
     """
 
-    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, dtype: torch.dtype) -> None:
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, momentum: float, dtype: torch.dtype) -> None:
         """The groups that are marked `is_hidden` hold the matrices."""
         super().__init__(groups, weight_decay=weight_decay, fused=True)
+        self._momentum = momentum
         self._dtype = torch.bfloat16 if dtype == torch.bfloat16 else torch.float32
         self._step_supports_amp_scaling = False  # A loss scaler must unscale, or skip, before `step`.
 
@@ -84,7 +84,7 @@ class Muon(AdamW):
         if not (state := self.state[matrix]):
             # AdamW expects a `step` in every state that it loads.
             state.update(momentum=torch.zeros_like(matrix), step=torch.zeros((), device=matrix.device))
-        return gradient.lerp_(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
+        return gradient.lerp_(state["momentum"].lerp_(gradient, 1 - self._momentum), self._momentum)
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

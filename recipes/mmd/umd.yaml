@@ -1,5 +1,5 @@
 # UMD at the paper's sizes, on MMD. Needs data.path and a GPU.
-# It trains as the small recipe does, not as the paper says: docs/systems.md lists the departures and why.
+# It does not train as the paper says: docs/systems.md lists the departures and why.
 extends: ../umd.yaml
 data: {type: mmd}
 
@@ -21,10 +21,11 @@ model:
         max_nodes: 86
         scorer: {factor: 1024}
         temperature: 4096
+        learning_rate: null
     fusion: {width: 1024}
   context: {width: 1024}
   decoders:
     text: {hidden: 1024}
 
 # A copy of MMD's million photos in every run would fill a disk.
-train: {keep_photos: false, epochs: 10, learning_rate: 0.002, warmup_steps: 30}
+train: {keep_photos: false, epochs: 10, muon_momentum: 0.95, learning_rate: 0.002, schedule: cosine, warmup_steps: 30}
