@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import torch
@@ -58,16 +59,24 @@ class TextEmbeddingRetriever(EmbeddingRetriever):
         return normalize(vectors[names] + self.options.details * vectors[details])
 
     def scores(self, index: Index, queries: Sequence[Query]) -> Tensor:
-        # One at a time: in low precision, a vector depends a little on its batch.
-        return torch.stack([self._scores(index, query.request) if index else self.unmatched() for query in queries])
+        if not index:
+            return torch.stack([self.unmatched() for _ in queries])
+        requests = [query.request for query in queries]
+        texts = list(
+            dict.fromkeys(text for each in requests if each.text for text in (each.text, each.wording) if text)
+        )
+        # In floating point a vector depends a little on its batch, and a reply must not.
+        batches = batched(texts, len(queries) * 2 if self.precision() == "int8" else 1)
+        embedded = (self.embed([self.options.query_prefix + text for text in batch]) for batch in batches)
+        vectors = dict(zip(texts, chain.from_iterable(embedded), strict=True))
+        return torch.stack([self._scores(index, request, vectors) for request in requests])
 
-    def _scores(self, index: Index, request: Request) -> Tensor:
+    def _scores(self, index: Index, request: Request, vectors: dict[str, Tensor]) -> Tensor:
         if not request.text:
             return self.unmatched()
-        prefix, options = self.options.query_prefix, self.options
-        vector = self.embed([prefix + request.text])[0]
+        vector, options = vectors[request.text], self.options
         if request.wording:
-            vector = vector + options.wording * self.embed([prefix + request.wording])[0]
+            vector = vector + options.wording * vectors[request.wording]
         shown = normalize(index["vectors"][self.rows_of(request.follows)].float().sum(dim=0), dim=0)
         return self.cosines(index, vector + options.feedback * shown)
 

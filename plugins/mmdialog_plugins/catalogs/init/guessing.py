@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,9 @@ def guess(keys: Mapping[str, Any], registry: Registry) -> Guess:
     if recognised.reads_columns:
         return _guess_columns(options, stems)
     photos = PhotoFinder(options)
-    ids = [product.id for product in read_catalog(options, Findings(), registry, photos)]
+    products = () if stated.images else read_catalog(options, Findings(), registry, photos)
+    # The first URL settles the folder, which spares a large export a second whole reading.
+    ids = [product.id for product in takewhile(lambda _: not photos.unfetched, products)]
     folder = stated.images or (_downloads(stated.path) if photos.unfetched else _folder_named_by(ids, stems))
     uses_shop_url = isinstance(recognised, Export) and recognised.uses_shop_url
     return Guess(options.model_copy(update={"images": folder}), uses_shop_url=uses_shop_url)
