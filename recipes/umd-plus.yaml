@@ -15,5 +15,5 @@ model:
   decoders:
     items: {type: contrastive_ranker, weight: 1}
 
-train: {epochs: 6, muon_momentum: 0.95, learning_rate: 0.005, schedule: cosine}
+train: {epochs: 6, batch_size: 64, muon_momentum: 0.95, learning_rate: 0.005, schedule: cosine, warmup_steps: 50}
 decode: {keywords: 1.0}

@@ -35,12 +35,12 @@ assistant: {parser: {type: rules}, writer: {type: facts}}
 
 train:
   epochs: 3
-  batch_size: 64
+  batch_size: 96
   optimizer: muon
-  muon_momentum: 0.8
-  learning_rate: 0.01
+  muon_momentum: 0.7
+  learning_rate: 0.016
   schedule: linear
-  warmup_steps: 50
+  warmup_steps: 30
   precision: auto
   seed: 1
 decode: {beam: 1}

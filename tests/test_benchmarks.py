@@ -23,7 +23,7 @@ def test_it_runs(name, tmp_path, tiny_shop, tiny_lm, tiny_vlm, umd_run, request)
         "batching": (["umd", *tiny_shop], "by example"),
         "busy": (["umd", *tiny_shop, "--steps", "1", "--rounds", "1"], "one core busy"),
         "gpu": ([tmp_path, "mmd/umd", "--device", "cpu", "--examples", "16", *narrow], "agrees with the CPU"),
-        "interfaces": ([tmp_path, "--tiny", "--large", "300"], "catalog index"),
+        "interfaces": ([tmp_path, "--tiny", "--vlm", f"model.decoders.text.model={tiny_vlm}"], "a follow-up"),
         "papers": ([tmp_path, avsd_shaped_splits(tmp_path, 2), "--tiny"], "beam search, again"),
         "scale": ([tmp_path, "--fraction", "0.0002"], "training, 30 steps"),
         "search": ([umd_run.folder], "BM25"),

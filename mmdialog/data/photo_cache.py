@@ -79,7 +79,7 @@ class CachedRows:
     def __getitem__(self, places: Sequence[int]) -> NDArray[Any]:
         tables, rows, first = self._table_of[places], self._row_of[places], self._tables[0][1]
         if len(self._tables) == 1:
-            return np.asarray(first)[rows]
+            return np.asarray(first[rows])
         gathered = np.empty((len(rows), *first.shape[1:]), first.dtype)
         for number in set(tables.tolist()):
             gathered[tables == number] = self._tables[number][1][rows[tables == number]]

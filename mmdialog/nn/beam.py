@@ -47,7 +47,7 @@ def beam_search(
         log_probs = log_probs.float().unflatten(0, scores.shape)
         endings = scores + log_probs[..., end] + bonus
         log_probs.index_fill_(-1, never_continue, -torch.inf)
-        continuations = log_probs.add_(scores[..., None] + bonus).flatten(1)
+        continuations = (log_probs + (scores[..., None] + bonus)).flatten(1)
         best, chosen = _largest(continuations, min(options.beam, continuations.shape[1]))
         if options.beam == 1 and 0 < length < longest:
             ends_here = endings >= best

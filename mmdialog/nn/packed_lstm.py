@@ -28,6 +28,7 @@ class Packing(NamedTuple):
 
     @classmethod
     def of(cls, mask: Tensor) -> Self:
+        """Each row of `mask` (rows, steps) starts with its real steps, and has at least one."""
         order = mask.sum(dim=1).argsort(descending=True, stable=True)
         steps, ranks = mask[order].T.nonzero().T
         return cls(order[ranks], order[ranks] * mask.shape[1] + steps, steps.bincount().tolist())
@@ -38,7 +39,7 @@ def runs_packed(rnn: nn.Module, device: torch.device) -> bool:
     return isinstance(rnn, nn.LSTM) and device.type == "cpu" and not onednn_is_quicker()
 
 
-def input_gates(rnn: nn.RNNBase, inputs: Tensor, layer: int = 0, first_column: int = 0) -> Tensor:
+def input_gates(rnn: nn.Module, inputs: Tensor, layer: int = 0, first_column: int = 0) -> Tensor:
     """The share of the gates that is due to these columns of the input. The last columns bring the biases."""
     weight, bias, other_bias = (getattr(rnn, f"{name}_l{layer}") for name in ("weight_ih", "bias_ih", "bias_hh"))
     end = first_column + inputs.shape[-1]
@@ -46,7 +47,7 @@ def input_gates(rnn: nn.RNNBase, inputs: Tensor, layer: int = 0, first_column: i
 
 
 def packed_lstm(
-    rnn: nn.RNNBase, gates: Tensor, sizes: list[int], layer: int = 0, start: tuple[Tensor, Tensor] | None = None
+    rnn: nn.Module, gates: Tensor, sizes: list[int], layer: int = 0, start: tuple[Tensor, Tensor] | None = None
 ) -> tuple[Tensor, Tensor]:
     """Each token's state and cell, from its `input_gates`, which are overwritten. The default `start` is zeros."""
     weight = getattr(rnn, f"weight_hh_l{layer}")

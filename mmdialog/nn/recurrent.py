@@ -53,7 +53,8 @@ class Recurrent(nn.Module):
         """`forward` over the vectors of `ids` (rows, steps). On a CPU, an id that recurs costs less."""
         if runs_packed(self.forwards[0], mask.device):
             return self._packed(look_up, ids, mask)
-        return self.forward(look_up(ids.flatten()).unflatten(0, ids.shape), mask)
+        read: Encoded = self(look_up(ids.flatten()).unflatten(0, ids.shape), mask)
+        return read
 
     def _packed(self, look_up: Callable[[Tensor], Tensor], ids: Tensor, mask: Tensor) -> Encoded:
         _, positions, sizes = Packing.of(mask)

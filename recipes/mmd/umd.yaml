@@ -27,5 +27,12 @@ model:
   decoders:
     text: {hidden: 1024}
 
-# A copy of MMD's million photos in every run would fill a disk.
-train: {keep_photos: false, epochs: 10, muon_momentum: 0.95, learning_rate: 0.002, schedule: cosine, warmup_steps: 30}
+train:
+  epochs: 10
+  batch_size: 64
+  muon_momentum: 0.95
+  learning_rate: 0.002
+  schedule: cosine
+  warmup_steps: 30
+  # A copy of MMD's million photos in every run would fill a disk.
+  keep_photos: false

@@ -6,7 +6,8 @@ variants:
   UMD: {}
   no tree:
     overrides:
-      model.utterance.encoders.item: {type: image_features, backbone: resnet18, stage: 2, size: 64, projection: 48}
+      model.utterance.encoders.item:
+        {type: image_features, backbone: resnet18, stage: 2, size: 64, projection: 48, learning_rate: null}
   no attribute attention:
     overrides:
       model.utterance.encoders.item: {scorer: null, query: null}

@@ -12,7 +12,7 @@ from tests.benchmarks import timing
 @click.command()
 @click.argument("recipe")
 @click.argument("overrides", nargs=-1)
-@click.option("--steps", default=20, help="In each timed epoch.")
+@click.option("--steps", default=100, help="In each timed epoch.")
 @click.option("--rounds", default=3, help="Idle and busy take turns, since a machine's speed drifts.")
 def main(recipe, overrides, steps, rounds):
     job = timing.job_for(recipe, [*overrides, f"train.epochs={1 + 2 * rounds}", "train.patience=null"])

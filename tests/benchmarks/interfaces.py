@@ -1,151 +1,143 @@
-"""Times each feature through the command line, Python and HTTP: python -m tests.benchmarks.interfaces FOLDER
+"""Times each feature through the command line, Python and HTTP, on a small input and a large one.
 
-Every input is generated from a new seed, so nothing can have been tuned to it.
+python -m tests.benchmarks.interfaces FOLDER [shop] [photos] [dialogs] [clips]
 """
 
-import json
-import re
 import shutil
-import statistics
-import subprocess
-import sys
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from base64 import b64encode
+from functools import partial
 from pathlib import Path
-from random import Random
 
 import click
-import httpx
+import pandas as pd
 
 import mmdialog
-from tests.video.clips import sliding_square, write_clip
-
-COMMAND = [sys.executable, "-m", "mmdialog"]
-rng = Random()
-KINDS, COLOURS, BRANDS = (["".join(rng.choices("abdeiklmnorstu", k=6)) for _ in range(n)] for n in (60, 16, 3000))
+from tests.benchmarks import fresh_inputs as fresh
+from tests.benchmarks.fresh_inputs import asking, rng, search_for, write_lines, write_table
+from tests.benchmarks.stopwatch import Stopwatch, serving
 
 
-def show(label, seconds):
-    print(f"{label:<58}{seconds * 1000:>9,.1f} ms" if seconds < 1 else f"{label:<58}{seconds:>9.1f} s", flush=True)
+def shop(watch, folder, size):
+    """`size` products, and a query for every 25 of them."""
+    rows, run, recipe = list(fresh.products(size)), folder / "run", folder / "shop.yaml"
+    table, wanted = write_table(folder / "products.csv", rows), rng.sample(rows, size // 25)
+    queries = write_table(folder / "queries.csv", [{"query": search_for(each), "id": each["id"]} for each in wanted])
+    requests = [asking(search_for(each)) for each in rng.choices(rows, k=50)]
+    export = fresh.write_shopify_export(folder / "shopify.csv", rows)
+    watch.command("`catalog init`, a Shopify export with three variants each", "catalog", "init", export)
+    recipe.write_text(watch.command("`catalog init`, a plain table", "catalog", "init", table), encoding="utf-8")
+    watch.command("`run`", "run", recipe, "--out", run)
+    tested = folder / "tested"
+    watch.command("`evaluate` on the queries", "evaluate", run, f"data.test={queries}", "--out", tested)
+    watch.command("`trec`", "trec", tested, folder / "trec")
+    asked = write_lines(folder / "asked.jsonl", (asking(search_for(each)) for each in wanted))
+    watch.command("`predict` on the queries", "predict", run, asked)
+    watch.command("`chat`, 20 messages", "chat", run, given="\n".join(map(search_for, rng.choices(rows, k=20))))
+    for row in rng.sample(rows, size // 100):
+        row["title"] += " new"
+    watch.command("`catalog index`, with 1% changed", "catalog", "index", run, write_table(folder / "new.csv", rows))
+    watch.command("`pack`", "pack", run, folder / "packed")
+    assistant = watch.call("Python: `load`", mmdialog.load, run)
+    watch.median("Python: a search", lambda each: assistant.reply(each["turns"]).items, requests)
+    with serving(run) as post:
+        watch.median("HTTP: a search", lambda each: post(each)["items"], requests)
 
 
-def command(label, *words, given=None):
-    start = time.perf_counter()
-    done = subprocess.run([*COMMAND, *map(str, words)], input=given, capture_output=True, text=True)
-    if done.returncode:
-        raise click.ClickException(f"{label}: {done.stderr}")
-    show(label, time.perf_counter() - start)
-    return done.stdout
-
-
-def colour_and_kind(row):
-    return COLOURS[row // len(KINDS) % len(COLOURS)], KINDS[row % len(KINDS)]
-
-
-def request():
-    """For something that even the smallest table has."""
-    colour, kind = colour_and_kind(rng.randrange(200))
-    return {"turns": [{"speaker": "user", "text": f"I need a {colour} {kind}"}]}
-
-
-def write_table(file, products):
-    with file.open("w", encoding="utf-8") as table:
-        table.write("id,title,category,colour,price\n")
-        for row in range(products):
-            colour, kind = colour_and_kind(row)
-            table.write(f"p{row},{rng.choice(BRANDS)} {colour} {kind} {row % 977},{kind},{colour},{row % 90 + 9}\n")
-    return file
-
-
-def write_lines(file, records):
-    file.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
-    return file
-
-
-def latency(label, reply, count=100):
-    seconds = []
-    for _ in range(count):
-        start = time.perf_counter()
-        assert reply(request()), "a search was meant to be timed"
-        seconds.append(time.perf_counter() - start)
-    show(f"{label}, median", statistics.median(seconds))
-    show(f"{label}, 95th percentile", statistics.quantiles(seconds, n=20)[-1])
-
-
-@contextmanager
-def server_for(run):
-    with subprocess.Popen([*COMMAND, "serve", run, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-            threading.Thread(target=server.stderr.read, daemon=True).start()  # A full pipe would stop the server.
-            yield url
-        finally:
-            server.terminate()
-
-
-@contextmanager
-def serving(run):
-    with server_for(run) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-        yield lambda dialog: client.post("/reply", json=dialog).raise_for_status().json()["items"]
-
-
-def time_replies(run, products):
-    start = time.perf_counter()
+def photos(watch, folder, size):
+    """`size` products with a photo each. The shopper's photo grows with them, up to 4,000 pixels a side."""
+    (shop := folder / "shop").mkdir()
+    rows = [row | {"image": f"images/{row['id']}.jpg"} for row in fresh.products(size)]
+    for row in rows:
+        fresh.write_photo(shop / row["image"], 1000)
+    write_table(shop / "products.csv", rows)
+    for label, own in {"`run`": shop, "`run`, on a copy of the folder": shutil.copytree(shop, folder / "copy")}.items():
+        (own / "shop.yaml").write_text(watch.untimed("catalog", "init", own / "products.csv"), encoding="utf-8")
+        watch.command(label, "run", own / "shop.yaml", "--out", run := own / "run")
+    watch.command("`cache`", "cache")
+    sent = [fresh.write_photo(folder / f"sent{number}.jpg", max(200, 20 * size)) for number in range(5)]
+    requests = [asking(search_for(each)) for each in rng.choices(rows, k=9)]
+    watch.command("`chat`, a search by photo", "chat", run, given=str(sent[0]))
     assistant = mmdialog.load(run)
-    show(f"Python: load, {products:,} products", time.perf_counter() - start)
-    latency("Python: reply", lambda dialog: assistant.reply(dialog["turns"]).items)
-    with serving(run) as post, ThreadPoolExecutor(16) as clients:
-        latency("HTTP: reply", post)
-        dialogs, start = [request() for _ in range(160)], time.perf_counter()
-        together = list(clients.map(post, dialogs))
-        show("HTTP: 160 replies to 16 clients", time.perf_counter() - start)
-        assert together == list(map(post, dialogs))
+    watch.median("Python: a search by words", lambda each: assistant.reply(each["turns"]).items, requests)
+    watch.median("Python: a search by photo", lambda file: assistant.reply(asking("", images=[file])["turns"]), sent)
+    with serving(run) as post:
+        watch.median("HTTP: a search by words", lambda each: post(each)["items"], requests)
+        watch.median("HTTP: a search by photo", lambda file: post(asking("", images=[encoded(file)])), sent)
+
+
+def dialogs(watch, folder, size):
+    """`size` dialogs of four turns, in one file."""
+    chats, ranker, writer = fresh.chats(size), folder / "ranker", folder / "writer"
+    pd.DataFrame(chats).to_parquet(folder / "chats.parquet")
+    turns = [{"dialog_id": number, **turn} for number, chat in enumerate(chats) for turn in chat["messages"]]
+    files = {
+        "Parquet": folder / "chats.parquet",
+        "a table of turns": write_table(folder / "turns.csv", turns),
+        "OpenAI's chat format": write_lines(folder / "chats.jsonl", chats),
+    }
+    hred = ["data.type=jsonl", "model.decoders.items=null", "model.words.min_count=1", "train.epochs=1"]
+    for name, file in files.items():
+        watch.command(f"`check`, {name}", "check", "hred", *hred, data := f"data.train={file}")
+    mbr = ["model.reranker.type=mbr", "decode.temperature=1"]
+    watch.command("`run hred`, an epoch and MBR over 32 samples", "run", "hred", *hred, data, *mbr, "--out", writer)
+    sweep = {"recipe": "hred", "grid": {"train.learning_rate": [0.002, 0.005]}}
+    tuned = watch.call(
+        "Python: `study` of two learning rates", mmdialog.study, sweep, [*hred, data], out=folder / "sweep"
+    )
+    steps = [data, "train.max_steps=10", "test.negative_texts=4"]
+    watch.command("`run reply-ranker`, ten steps and the test", "run", "reply-ranker", *steps, "--out", ranker)
+    watch.command("`compare`", "compare", writer, tuned.systems[0].folders[0])
+    answers = [folder / "answers.txt", folder / "references.txt"]
+    for file in answers:
+        file.write_text("\n".join(fresh.words(10) for _ in turns), encoding="utf-8")
+    watch.command("`score`, an answer for each turn", "score", *answers)
+    requests = [asking(fresh.words(10)) for _ in range(9)]
+    for name, run in {"`reply-ranker`": ranker, "MBR": writer}.items():
+        assistant = mmdialog.load(run)
+        watch.median(f"Python: a reply by {name}", lambda each, own=assistant: own.reply(each["turns"]), requests)
+        with serving(run) as post:
+            watch.median(f"HTTP: a reply by {name}", post, requests)
+
+
+def clips(watch, folder, size, overrides=()):
+    """Clips of `size` seconds, at 640 x 360 pixels. Answers are cut at 20 tokens."""
+    run, first = folder / "run", asking("What moves?")["turns"]
+    again = [*first, {"speaker": "system", "text": "A square."}, {"speaker": "user", "text": "What colour is it?"}]
+    by_command, in_python, over_http = (fresh.write_video(folder / f"{name}.mp4", size) for name in "abc")
+    watch.command("`features --add speech`", "features", by_command, folder / "features", "--add", "speech")
+    watch.command("`run vlm`", "run", "vlm", "decode.max_length=20", *overrides, "--out", run)
+    watch.command("`chat`, a first question", "chat", run, given=f"{by_command} What moves?")
+    assistant = mmdialog.load(run)
+    watch.call("Python: a first question", assistant.reply, first, clip=in_python)
+    watch.call("Python: a follow-up", assistant.reply, again, clip=in_python)
+    with serving(run) as post:
+        watch.call("HTTP: a first question", post, {"turns": first, "clip": encoded(over_http)})
+        watch.call("HTTP: a follow-up", post, {"turns": again, "clip": encoded(over_http)})
+
+
+def encoded(file):
+    return b64encode(file.read_bytes()).decode()
 
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--large", default=1_000_000, help="Products in the large catalog.")
-@click.option("--tiny", is_flag=True, help="Only show that it runs: one small input for each command.")
-def main(folder, large, tiny):
-    def sizes(*counts):
-        return counts[:1] if tiny else counts
-
-    small, dialogs = (200, 300) if tiny else (10_000, 2000)
-    shutil.rmtree(folder := folder.resolve() / "interfaces", ignore_errors=True)
-    (folder / "clips").mkdir(parents=True)
-    run, recipe = folder / "run", folder / "shop.yaml"
-    command("--help", "--help")
-    command("plugins", "plugins")
-    table = write_table(folder / "small.csv", small)
-    printed = command(f"catalog init, {small:,} products", "catalog", "init", table)
-    recipe.write_text(printed.replace("extends: assistant", "extends: umd-plus"), encoding="utf-8")
-    short = ["model.history.keep_shown=true", "data.type=shop", f"data.dialogs={dialogs}", "train.epochs=1"]
-    command("check, cold", "check", recipe, *short)
-    command("check, warm", "check", recipe, *short)
-    command(f"run, one epoch of {dialogs:,} dialogs", "run", recipe, *short, "--out", run)
-    command(f"evaluate, {dialogs // 5} dialogs", "evaluate", run)
-    command("compare", "compare", run, run)
-    for count in sizes(1, 5000):
-        file = write_lines(folder / "dialogs.jsonl", (request() for _ in range(count)))
-        command(f"predict, {count:,} dialogs", "predict", run, file)
-    command("chat, 20 messages", "chat", run, given="".join(request()["turns"][0]["text"] + "\n" for _ in range(20)))
-    for count in sizes(100, 20_000):
-        for name in ("answers.txt", "references.txt"):
-            (folder / name).write_text("".join(" ".join(rng.choices(KINDS, k=10)) + "\n" for _ in range(count)))
-        command(f"score, {count:,} answers", "score", folder / "answers.txt", folder / "references.txt")
-    for clips in sizes(1, 10):
-        for number in range(clips):
-            frames = sliding_square(seed=rng.randrange(2**30), count=300, width=320, height=240)
-            write_clip(folder / f"clips/{number}.mp4", frames, hertz=440)
-        command(f"features, {clips} clips of 30 s", "features", folder / "clips", folder / f"features-{clips}")
-    time_replies(run, small)
-    table = write_table(folder / "large.csv", large)
-    command(f"catalog init, {large:,} products", "catalog", "init", table)
-    command(f"catalog index, {large:,} products", "catalog", "index", run, table)
-    if not tiny:
-        time_replies(run, large)
+@click.argument("names", nargs=-1, type=click.Choice(["shop", "photos", "dialogs", "clips"]))
+@click.option("--tiny", is_flag=True, help="Only show that it runs: one very small input for each feature.")
+@click.option("--vlm", multiple=True, metavar="KEY=VALUE", help="An override for the recipe vlm.")
+def main(folder, names, tiny, vlm):
+    areas = {
+        "shop": (shop, 100, 500, 50_000),
+        "photos": (photos, 2, 20, 200),
+        "dialogs": (dialogs, 60, 100, 5000),
+        "clips": (partial(clips, overrides=vlm), 1, 3, 300),
+    }
+    for name in names or areas:
+        (measure, smallest, *sizes), watch = areas[name], Stopwatch(in_process=tiny)
+        for size in [smallest] if tiny else sizes:
+            shutil.rmtree(own := folder.resolve() / f"{name}-{size}", ignore_errors=True)
+            own.mkdir(parents=True)
+            measure(watch, own, size)
+        print(f"\n{name}\n{watch.table()}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,25 +9,21 @@ import mmdialog
 from mmdialog.assistant.loading import open_assistant
 from mmdialog.experiments.evaluating import answer_all
 from mmdialog.model.devices import pick_device, pick_precision
-from mmdialog.nn import DTYPES
 from mmdialog.runs.folder import RunFolder
 from tests.benchmarks import timing
 from tests.benchmarks.workloads import NARROW_UMD, avsd_with_streams, mmd_shaped
 
 
-def time_training(name, recipe, overrides, examples_of, product_width, assets=None):
+def time_training(name, recipe, overrides, examples_of, assets=None, profiled_steps=2):
     device = pick_device("auto")
     for precision in dict.fromkeys([pick_precision("auto", device), "fp32"]):
         job = timing.job_for(recipe, [*overrides, f"train.precision={precision}"])
         examples = examples_of(job.store.examples("train"))
         seconds = timing.seconds_a_step(job, examples, assets)
-        rate = timing.operations_a_step(job, examples, assets) / seconds
-        best = timing.matrix_multiply_rate(device, DTYPES[precision], product_width)
-        print(
-            f"{name} training, {precision}: {seconds:.3f} s a step, {64 / seconds:,.1f} examples/s, "
-            f"{rate / 1e9:,.0f} GFLOP/s, {rate / best:.0%} of {best / 1e9:,.0f}",
-            flush=True,
-        )
+        print(f"{name} training, {precision}: {seconds:.3f} s a step, {64 / seconds:,.1f} examples/s", flush=True)
+        if profiled_steps and device.type == "cpu":
+            job = timing.job_for(recipe, [*overrides, f"train.precision={precision}", "train.epochs=2"])
+            print(f"  {timing.share_in_products(job, examples, assets, profiled_steps):.0%} of it in products")
 
 
 def time_search(folder, overrides):
@@ -55,16 +51,15 @@ def main(folder, avsd_splits, tiny):
     def last_replies(examples):
         return timing.LooseExamples(list(examples.last_of_each_dialog())[:256])
 
-    width = 64 if tiny else 4096
     umd = [*mmd_shaped(folder / "mmd", 8 if tiny else 512), "train.epochs=2", *(NARROW_UMD if tiny else [])]
     # The authors' code trains with Adam, and the recipe with Muon.
-    for optimizer in ("adam", "muon"):
-        time_training(f"UMD ({optimizer})", "mmd/umd", [*umd, f"train.optimizer={optimizer}"], last_replies, width)
+    time_training("UMD (Adam)", "mmd/umd", [*umd, "train.optimizer=adam"], last_replies)
+    time_training("UMD (Muon)", "mmd/umd", umd, last_replies, profiled_steps=0)
     if avsd_splits:
         whole = [f"data.{split}={avsd_splits / split}.json" for split in ("train", "valid", "test")]
         vocabulary = timing.job_for("dstc7/text-only", whole).new_model().assets
         overrides = avsd_with_streams(folder / "avsd", avsd_splits)
-        time_training("AVSD", "dstc7/baseline", [*overrides, "train.epochs=4"], lambda all_: all_, width, vocabulary)
+        time_training("AVSD", "dstc7/baseline", [*overrides, "train.epochs=4"], lambda all_: all_, vocabulary, 20)
         time_search(folder / "avsd-run", overrides)
 
 

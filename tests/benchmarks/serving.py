@@ -26,7 +26,7 @@ import numpy as np
 import mmdialog
 from mmdialog.data.catalog import Catalog
 from mmdialog.runs.folder import RunFolder
-from tests.benchmarks.interfaces import COMMAND, server_for
+from tests.benchmarks.stopwatch import COMMAND, server_for
 
 
 def delays_during(event, clients, url, next_search):

@@ -1,21 +1,19 @@
 """What the benchmarks of training share."""
 
-import math
+import re
 import tempfile
-import time
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 import mmdialog
-import mmdialog.nn
-from mmdialog.data.examples import batched
 from mmdialog.experiments.job import prepare_training
 from mmdialog.runs.folder import RunFolder
 from mmdialog.training.loop import Trainer
+
+_PRODUCT = re.compile(r"aten::(.*(mm|mv)_?$|.*convolution|mkldnn_(rnn|linear))")
 
 
 class LooseExamples(list):
@@ -56,28 +54,19 @@ def seconds_a_step(job, examples, assets=None):
     return (end - start) / (last - first)
 
 
-def operations_a_step(job, examples, assets=None, steps=5):
-    """In matrix products and convolutions, forward and backward, as they are run: padding counts."""
+def share_in_products(job, examples, assets, steps):
+    """The share of a CPU's training step that goes to matrix products, convolutions and fused RNN kernels.
 
-    def convolution_backward(outputs, inputs, kernels, *rest, **_):  # torch's own formula ignores groups.
-        return 2 * math.prod(outputs) * math.prod(kernels[1:]) * sum(rest[-1][:2])
+    The job has two epochs, of which the first warms up.
+    """
+    profiler, seconds = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]), []
 
-    model = job.new_model(assets).to("meta")
-    batches = list(islice(batched(examples.shuffled(0, 0), job.recipe.train.batch_size), steps))
-    formulas = {torch.ops.aten.convolution_backward: convolution_backward}
-    with FlopCounterMode(display=False, custom_mapping=formulas) as counter:
-        for batch in batches:
-            sum(loss.total for loss in model(model.collate(batch)).values()).backward()
-    return counter.get_total_flops() / len(batches)
+    def profile_the_second_epoch(trainer):
+        (profiler.stop if seconds else profiler.start)()
+        seconds.append(trainer.state.seconds)
+        return {"loss": -len(seconds)}
 
-
-def matrix_multiply_rate(device, dtype, width=4096):
-    """Operations a second, at best, in a large product."""
-    layer = mmdialog.nn.Linear(width, width, device=device, dtype=dtype).requires_grad_(False)
-    inputs, seconds = torch.randn(width, width, device=device, dtype=dtype), []
-    for _ in range(6):
-        start = time.perf_counter()
-        with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
-            float(layer(inputs)[0, 0])
-        seconds.append(time.perf_counter() - start)
-    return 2 * width**3 / min(seconds)
+    few = InOrder(islice(examples.shuffled(0, 0), steps * job.recipe.train.batch_size))
+    train(job, few, profile_the_second_epoch, assets)
+    inside = sum(each.self_cpu_time_total for each in profiler.key_averages() if _PRODUCT.search(each.key))
+    return inside / 1e6 / (seconds[1] - seconds[0])

@@ -209,5 +209,16 @@ def test_any_bytes_give_products_or_a_plain_error(tmp_path_factory, start, rest,
 @pytest.mark.parametrize("header", ["Attribute 1", "Specifications"])
 def test_a_named_column_of_plain_values_is_read_whatever_its_header(tmp_path, header):
     file = tmp_path / "products.csv"
-    file.write_text(f'id,name,{header}\n1,Hat,wool\n2,Cap,cost=4\n3,Bag,"{{""cost"": 4}}"\n', encoding="utf-8")
-    assert [each.attributes for each in read(file, attributes=[header])] == [{header.lower(): "wool"}, {}, {}]
+    file.write_text(f'id,name,{header}\n1,Hat,wool\n2,TV,16:9\n3,Bag,"[""jute"", ""silk""]"\n', encoding="utf-8")
+    assert [each.attributes[header.lower()] for each in read(file, attributes=[header])] == [
+        "wool",
+        "16:9",
+        "jute, silk",
+    ]
+
+
+@pytest.mark.parametrize("pairs", ['"{""Cost"": 4}"', "cost=4", "Cost: 4", "<td>Cost</td><td>4</td>"])
+def test_a_column_of_pairs_shows_no_cell_that_cannot_be_parsed(tmp_path, pairs):
+    file = tmp_path / "products.csv"
+    file.write_text(f"id,name,Specifications\n1,Hat,{pairs}\n2,Cap,Cost 4\n", encoding="utf-8")
+    assert [each.attributes for each in read(file, attributes=["Specifications"])] == [{}, {}]

@@ -24,7 +24,7 @@ def test_extends_inherits_and_paths_follow_the_file_that_states_them(tmp_path, r
     recipe = load_recipe(tmp_path / "b.yaml", ["data.test=x.jsonl", "train.learning_rate=4e-4"], registry)
     assert (recipe.data.train, recipe.data.valid) == (tmp_path / "base/t.jsonl", tmp_path / "v é.jsonl")
     assert recipe.data.test == Path.cwd() / "x.jsonl"
-    assert (recipe.train.seed, recipe.train.learning_rate, recipe.train.batch_size) == (7, 0.0004, 64)
+    assert (recipe.train.seed, recipe.train.learning_rate, recipe.train.batch_size) == (7, 0.0004, 96)
 
 
 def test_a_new_type_drops_the_old_options_and_keeps_the_width(registry):

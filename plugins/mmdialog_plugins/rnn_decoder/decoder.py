@@ -156,15 +156,18 @@ class RnnDecoder(TextDecoder):
     def _start(self, memory: Memory) -> State:
         """The RNN's state as (replies, 1 or 2, layers, hidden); the inputs; then any keys, states and mask.
 
-        Where the RNN runs packed, the inputs' share of its gates stands in their place.
+        Where the RNN runs packed, the inputs' share of its gates stands in their place. It is empty unless they
+        are read at every step.
         """
         inputs = self.joined_inputs(memory)
         parts = 2 if isinstance(self.rnn, nn.LSTM) else 1
         state = self.words.weight.new_zeros(len(inputs), parts, self.rnn.num_layers, self.rnn.hidden_size)
         if not self.at_every_step:
             state = state + self.bridge(inputs)[:, None, None]
-        if self._runs_packed() and self.at_every_step:
-            return state, input_gates(self.rnn, inputs, first_column=self.words.embedding_dim)
+        if self._runs_packed():
+            return state, input_gates(self.rnn, inputs, 0, self.words.embedding_dim) if self.at_every_step else inputs[
+                :, :0
+            ]
         if self.attention is None:
             return state, inputs
         attended = memory[self.inputs[0]]

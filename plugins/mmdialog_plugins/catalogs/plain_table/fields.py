@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mmdialog.data import PHOTO_SUFFIXES, is_url, normalise_label
@@ -20,7 +20,7 @@ from mmdialog_plugins.catalogs.plain_table.meanings import ATTRIBUTES, NAMED_VAL
 
 _ADDRESS_KEYS = ("url", "src", "href", "link", "large", "hi_res", "image", "path")
 _AFTER_A_FILE = re.compile(f"({'|'.join(map(re.escape, sorted(PHOTO_SUFFIXES)))}) ?[,;|].*", re.I)
-_HOLDS_PAIRS = re.compile(r"[:={\[]")
+_NAME_OF_A_VALUE = re.compile(r"[^\W\d] ?[:=]|[{<]")
 _MARKUP = re.compile(r"</\w+>|<br ?/?>", re.I)
 
 
@@ -45,12 +45,19 @@ def tags_in(cell: str) -> tuple[str, ...]:
     return distinct_labels(tag for value in values_in(cell) for tag in re.split("[,;|]", without_entities(value)))
 
 
-def attributes_in(cell: str, header: str, meanings: Meanings) -> dict[str, str]:
-    """One attribute, or the public ones of a cell such as {"Colour": "Red", "Cost": 4}."""
+def holds_pairs(header: str, cells: Iterable[str], meanings: Meanings) -> bool:
+    """Whether a column such as "Specifications" lists names with values. One such as "Attribute 1" often does not."""
+    return meanings.of(header) in NAMED_VALUES and any(map(_NAME_OF_A_VALUE.search, cells))
+
+
+def attributes_in(cell: str, header: str, meanings: Meanings, only_pairs: bool) -> dict[str, str]:
+    """One attribute, or the public ones of a cell such as {"Colour": "Red", "Cost": 4}.
+
+    In a column of pairs, a cell that cannot be parsed may be private, and is left out.
+    """
     pairs = [(name, as_text(value)) for name, value in _named_values(structure_in(cell))]
     public = [(name, value) for name, value in pairs if meanings.of(name) in ATTRIBUTES]
-    # Pairs that cannot be parsed may be private. A plain value, as under "Attribute 1", is the column's own.
-    if not public and not (meanings.of(header) in NAMED_VALUES and _HOLDS_PAIRS.search(cell)):
+    if not (public or only_pairs):
         public = [(header, cell)]
     values = {normalise_label(name): distinct_labels(map(text_in, values_in(value))) for name, value in public}
     return {name: ", ".join(each) for name, each in values.items() if each}

@@ -81,10 +81,7 @@ def _items(
     findings: Findings,
 ) -> Iterator[Item]:
     """One for each row."""
-    attributes = [
-        columns.read(name, partial(fields.attributes_in, header=name, meanings=meanings))
-        for name in catalog.attributes or [""]
-    ]
+    attributes = [_attributes(columns, name, meanings) for name in catalog.attributes or [""]]
     for product_id, title, (taxonomy, tags), values, photo, (price, sale, mark), link, details, stocked in zip(
         ids,
         columns.read(catalog.title, fields.text_in),
@@ -101,6 +98,11 @@ def _items(
         for each in values:
             joined |= each
         yield Item(product_id, title, taxonomy, joined, photo, price, link, tags, details, stocked, sale, (), mark)
+
+
+def _attributes(columns: Columns, name: str, meanings: Meanings) -> list[dict[str, str]]:
+    only_pairs = fields.holds_pairs(name, columns[name], meanings)
+    return columns.read(name, partial(fields.attributes_in, header=name, meanings=meanings, only_pairs=only_pairs))
 
 
 def _categories_and_tags(
