@@ -220,7 +220,7 @@ def _notes(systems: Systems, runs: Sequence[FinishedRun]) -> list[str]:
             )
     notes += [f"{run.folder.path}: {warning}" for run in runs for warning in run.results.warnings]
     if shuffle := runs[0].recipe.test.shuffle:
-        notes.append(f"These are controls: {shuffle} were shuffled between the test examples.")
+        notes.append(f"These are controls: the test examples had their {shuffle} shuffled.")
     for part, what in _PARTS.items():
         if len({run.fingerprints.get(part) for run in runs}) > 1:
             notes.append(f"The runs have different {what}.")

@@ -145,7 +145,7 @@ def _notes(job: Job, run: RunFolder) -> list[str]:
     if run.latest_swap():
         notes.append("This test used the products of data.catalog, and not those that were swapped into the run.")
     if what := job.recipe.test.shuffle:
-        notes.append(f"This is a control: {what} were shuffled between the test examples.")
+        notes.append(f"This is a control: the test examples had their {what} shuffled.")
     return notes
 
 

@@ -98,7 +98,7 @@ def _scores(results: Results, recipe: Recipe) -> Iterator[str]:
     if not results.test:
         yield "The run was not scored."
     if recipe.test.shuffle:
-        yield f"These are the scores of a control: {recipe.test.shuffle} were shuffled between the examples."
+        yield f"These are the scores of a control: the test examples had their {recipe.test.shuffle} shuffled."
     yield from map(markdown_table, score_tables(results))
     yield from map(markdown_text, remarks(results))
 

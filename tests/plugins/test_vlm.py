@@ -160,7 +160,7 @@ def test_given_dialogs_the_same_recipe_trains_adapters_of_the_language_model_alo
     changed = [name for name in before if not torch.equal(before[name], after[name])]
     assert changed
     assert all("text_model" in name and "lora_" in name for name in changed)
-    assert "clips were shuffled" in " ".join(mmdialog.evaluate(tuned.folder, ["test.shuffle=clips"]).metrics.notes)
+    assert "their clips shuffled" in " ".join(mmdialog.evaluate(tuned.folder, ["test.shuffle=clips"]).metrics.notes)
     write_clip(tmp_path / "clips" / "train-0.mp4")
     with pytest.raises(UserError, match="the fingerprint of train"):
         mmdialog.run("vlm", overrides, tmp_path / "tuned")
