@@ -164,10 +164,10 @@ class RnnDecoder(TextDecoder):
         state = self.words.weight.new_zeros(len(inputs), parts, self.rnn.num_layers, self.rnn.hidden_size)
         if not self.at_every_step:
             state = state + self.bridge(inputs)[:, None, None]
+        if self._runs_packed() and self.at_every_step:
+            return state, input_gates(self.rnn, inputs, first_column=self.words.embedding_dim)
         if self._runs_packed():
-            return state, input_gates(self.rnn, inputs, 0, self.words.embedding_dim) if self.at_every_step else inputs[
-                :, :0
-            ]
+            return state, inputs[:, :0]
         if self.attention is None:
             return state, inputs
         attended = memory[self.inputs[0]]
