@@ -68,7 +68,7 @@ def test_shares_cover_everything_once_and_may_be_empty():
 def test_two_processes_compute_the_gradients_of_one(tiny_shop, tmp_path, batch, parts):
     """A dialog's first reply has no photo before it, and the third no candidates. A batch of one leaves a rank idle."""
     train = f"train={{optimizer: adam, learning_rate: 1e-9, max_steps: 3, batch_size: {batch}, accumulation: {parts}}}"
-    overrides = [*tiny_shop, *WITHOUT_BATCH_STATISTICS, train]
+    overrides = [*tiny_shop, *WITHOUT_BATCH_STATISTICS, train, "model.utterance.encoders.item.learning_rate=null"]
     one = mmdialog.run("umd", overrides, tmp_path / "one")
     run_two("run", "umd", *overrides, "--out", tmp_path / "two")
     # Adam's moments are running means of the gradients, and its step counts say which parameters had any.
