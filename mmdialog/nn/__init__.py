@@ -6,7 +6,7 @@ from mmdialog.nn.beam import OnTokens, Sequences, State, Step, beam_search
 from mmdialog.nn.cosine import CosineDecoder
 from mmdialog.nn.hub import ModelName, hub_is_reachable, hub_revision, model_folder, quiet_transformers
 from mmdialog.nn.linear import Linear, as_table, cross_entropy, extra_rows
-from mmdialog.nn.packed_lstm import Packing, input_gates, packed_lstm, runs_packed
+from mmdialog.nn.packed_lstm import Packing, input_gates, run_packed_lstm, runs_packed
 from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked, ungrouped
 from mmdialog.nn.precision import DTYPES, evaluating, inference
 from mmdialog.nn.pretrained import PretrainedFiles, config_of, files_of, from_files, without_weights
@@ -64,9 +64,9 @@ __all__ = [
     "make_rnn",
     "masked_softmax",
     "model_folder",
-    "packed_lstm",
     "pad_ids",
     "quiet_transformers",
+    "run_packed_lstm",
     "run_rnn",
     "runs_packed",
     "sampling_seeds",

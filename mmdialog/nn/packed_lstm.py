@@ -46,7 +46,7 @@ def input_gates(rnn: nn.Module, inputs: Tensor, layer: int = 0, first_column: in
     return linear(inputs, weight[:, first_column:end], bias + other_bias if end == weight.shape[1] else None)
 
 
-def packed_lstm(
+def run_packed_lstm(
     rnn: nn.Module, gates: Tensor, sizes: list[int], layer: int = 0, start: tuple[Tensor, Tensor] | None = None
 ) -> tuple[Tensor, Tensor]:
     """Each token's state and cell, from its `input_gates`, which are overwritten. The default `start` is zeros."""

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mmdialog.core.encoded import Encoded
-from mmdialog.nn.packed_lstm import Packing, input_gates, packed_lstm, runs_packed
+from mmdialog.nn.packed_lstm import Packing, input_gates, run_packed_lstm, runs_packed
 
 Cell = Literal["lstm", "gru"]
 _CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
@@ -67,13 +67,13 @@ class Recurrent(nn.Module):
         for depth, forward in enumerate(self.forwards):
             below = self.dropout(states)
             gates = input_gates(forward, below)
-            states = packed_lstm(forward, gates if uses is None else gates.index_select(0, uses), sizes)[0]
+            states = run_packed_lstm(forward, gates if uses is None else gates.index_select(0, uses), sizes)[0]
             vector = states.index_select(0, last)
             if self.backwards:
                 gates = input_gates(rnn := self.backwards[depth], below)
-                backward = packed_lstm(rnn, gates.index_select(0, mirrored if uses is None else uses[mirrored]), sizes)[
-                    0
-                ]
+                backward = run_packed_lstm(
+                    rnn, gates.index_select(0, mirrored if uses is None else uses[mirrored]), sizes
+                )[0]
                 states = torch.cat([states, backward.index_select(0, mirrored)], dim=-1)
                 vector = torch.cat([vector, backward.index_select(0, last)], dim=-1)
             uses = None

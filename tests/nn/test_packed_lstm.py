@@ -1,7 +1,5 @@
 """The packed LSTM gives what torch's fused kernel gives, whichever of the two this machine would pick."""
 
-from importlib import import_module
-
 import pytest
 import torch
 from torch.testing import assert_close
@@ -16,7 +14,7 @@ from tests.tiny import scrambled, setup_for, system, user
 def both_ways(monkeypatch):
     def results(compute):
         for is_fused in (False, True):
-            monkeypatch.setattr(import_module("mmdialog.nn.packed_lstm"), "onednn_is_quicker", is_fused.__bool__)
+            monkeypatch.setattr("mmdialog.nn.packed_lstm.onednn_is_quicker", is_fused.__bool__)
             yield compute()
 
     return results

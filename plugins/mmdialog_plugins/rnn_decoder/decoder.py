@@ -29,8 +29,8 @@ from mmdialog.nn import (
     groups_by_length,
     input_gates,
     make_rnn,
-    packed_lstm,
     pad_ids,
+    run_packed_lstm,
     run_rnn,
     runs_packed,
     sampling_seeds,
@@ -208,7 +208,7 @@ class RnnDecoder(TextDecoder):
             gates = input_gates(self.rnn, self.dropout(below), layer)
             if self.at_every_step and not layer:
                 gates += input_share
-            layers.append(packed_lstm(self.rnn, gates, sizes, layer, (start[:, 0], start[:, 1])))
+            layers.append(run_packed_lstm(self.rnn, gates, sizes, layer, (start[:, 0], start[:, 1])))
             below = layers[-1][0]
         return layers
 
