@@ -18,12 +18,14 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         levels, scales = _quantised(inputs.flatten(0, -2))
         products = torch._int_mm(levels, self.levels).float().mul_(scales)
-        return torch.addcmul(self.bias, products, self.scales).view(*inputs.shape[:-1], -1)
+        return torch.addcmul(self.bias, products, self.scales, out=products).view(*inputs.shape[:-1], -1)
 
 
 def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12).div_(_LARGEST)
-    return (rows / scales).round_().to(torch.int8), scales
+    # Passes over memory cost as much as the products, so this makes no copy for `abs`.
+    sizes = torch.maximum(rows.amax(dim=1, keepdim=True), rows.amin(dim=1, keepdim=True).neg_())
+    scales = sizes.clamp_(min=1e-12).div_(_LARGEST)
+    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
 
 
 def to_int8(model: nn.Module) -> None:
