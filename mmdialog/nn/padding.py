@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from mmdialog.core.encoded import Encoded
+from mmdialog.core.encoded import Encoded, Loss
 
 STEPS_MULTIPLE = 4
 """A CPU compiles an RNN kernel for each new shape, which takes longer than running it. Rounded shapes recur."""
@@ -49,18 +49,23 @@ def groups_by_length(lengths: Sequence[int]) -> list[list[int]]:
 
 
 def stacked(parts: Sequence[Encoded]) -> Encoded:
-    """The rows of all, padded to the most steps."""
+    """The rows of all, padded to the most steps, and the sums of their losses."""
 
     def joined(tensors: list[Tensor | None]) -> Tensor | None:
         return _rows_of_all(real) if (real := [each for each in tensors if each is not None]) else None
 
     if len(parts) == 1:
         return parts[0]
+    losses: dict[str, Loss] = {}
+    for name, loss in chain.from_iterable(part.losses.items() for part in parts):
+        total, units = losses.get(name, (0, 0))
+        losses[name] = Loss(total + loss.total, units + loss.units)
     return Encoded(
         torch.cat([part.vector for part in parts]),
         joined([part.states for part in parts]),
         joined([part.mask for part in parts]),
         joined([part.weights for part in parts]),
+        losses,
     )
 
 

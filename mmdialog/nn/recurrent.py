@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from mmdialog.core.encoded import Encoded
 from mmdialog.nn.packed_lstm import Packing, input_gates, run_packed_lstm, runs_packed
+from mmdialog.nn.padding import Padded, ungrouped
 
 Cell = Literal["lstm", "gru"]
 _CELLS: dict[Cell, type[nn.LSTM | nn.GRU]] = {"lstm": nn.LSTM, "gru": nn.GRU}
@@ -55,6 +56,10 @@ class Recurrent(nn.Module):
             return self._packed(look_up, ids, mask)
         read: Encoded = self(look_up(ids.flatten()).unflatten(0, ids.shape), mask)
         return read
+
+    def regrouped(self, groups: list[Padded]) -> list[Padded]:
+        """Groups of like length as they run fastest: all in one where padding costs nothing."""
+        return [ungrouped(groups)] if runs_packed(self.forwards[0], groups[0].mask.device) else groups
 
     def _packed(self, look_up: Callable[[Tensor], Tensor], ids: Tensor, mask: Tensor) -> Encoded:
         _, positions, sizes = Packing.of(mask)

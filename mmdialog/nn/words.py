@@ -13,8 +13,7 @@ from mmdialog.core.options import Dropout
 from mmdialog.core.setup import Setup
 from mmdialog.data.vocabulary import END, PAD, START, UNKNOWN, Vocabulary, frequent_words, split_words
 from mmdialog.data.word_vectors import read_word_vectors
-from mmdialog.nn.packed_lstm import runs_packed
-from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked, ungrouped
+from mmdialog.nn.padding import STEPS_MULTIPLE, Padded, groups_by_length, pad_ids, stacked
 from mmdialog.nn.recurrent import Cell, Recurrent
 
 __all__ = ["END", "PAD", "START", "UNKNOWN", "WordRnnEncoder", "Words"]
@@ -84,10 +83,8 @@ class WordRnnEncoder(Encoder):
 
     def encode(self, table: tuple[list[Padded], Tensor]) -> Encoded:
         groups, places = table
-        if runs_packed(self.rnn.forwards[0], places.device):
-            groups = [ungrouped(groups)]
-        parts = [self.summarise(self.rnn.over(self.words, self._with_dropout(ids), mask)) for ids, mask in groups]
-        return stacked(parts).select(places)
+        reads = [self.rnn.over(self.words, self._with_dropout(ids), mask) for ids, mask in self.rnn.regrouped(groups)]
+        return stacked([self.summarise(read) for read in reads]).select(places)
 
     def _with_dropout(self, ids: Tensor) -> Tensor:
         if not (self.training and self.word_dropout):

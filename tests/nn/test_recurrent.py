@@ -2,7 +2,8 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from mmdialog.nn import Recurrent
+from mmdialog import Encoded, Loss
+from mmdialog.nn import Recurrent, stacked
 
 
 @pytest.mark.parametrize("cell", ["lstm", "gru"])
@@ -21,3 +22,8 @@ def test_it_equals_torchs_own_stack_run_without_padding(cell, bidirectional):
         last = last[0] if cell == "lstm" else last
         assert_close(read.states[row, :length], states)
         assert_close(read.vector[row], last[-2:].flatten() if bidirectional else last[-1])
+
+
+def test_stacking_groups_keeps_the_losses_of_each():
+    parts = [Encoded(torch.zeros(rows, 2), losses={"extra": Loss(torch.tensor(1.5), rows)}) for rows in (1, 3)]
+    assert stacked(parts).losses == {"extra": (3, 4)}
