@@ -11,7 +11,8 @@ from tests.tiny import small_baseline
 
 def test_a_phase_starts_from_the_best_weights_and_its_own_are_kept(tiny_shop, tmp_path):
     phase = "train.phases=[{name: idle, overrides: {train.epochs: 1, train.learning_rate: 1e-9}}]"
-    folder = mmdialog.run("umd", [*tiny_shop, phase], tmp_path / "run").folder
+    one_rate = "model.utterance.encoders.item.learning_rate=null"
+    folder = mmdialog.run("umd", [*tiny_shop, phase, one_rate], tmp_path / "run").folder
     first, second, kept = (
         load_tensors(folder / each / "weights.safetensors")[0] for each in ("phases/0", "phases/1", "")
     )

@@ -134,6 +134,7 @@ def test_replies_at_their_floor_are_pointed_out_unless_all_replies_are_alike(reg
 
 
 def test_a_run_at_its_floor_says_so_in_python_and_in_its_report(tiny_shop, tmp_path, caplog):
-    outcome = mmdialog.run("umd", [*tiny_shop, "train.learning_rate=1e-9"], tmp_path)
+    still = ["train.learning_rate=1e-9", "model.utterance.encoders.item.learning_rate=null"]
+    outcome = mmdialog.run("umd", [*tiny_shop, *still], tmp_path)
     assert any(each.levelname == "WARNING" and "ended at its floor" in each.message for each in caplog.records)
     assert "ended at its floor" in (outcome.folder / "report.html").read_text()
