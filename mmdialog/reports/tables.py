@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pydantic_core import to_jsonable_python
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -18,6 +19,7 @@ from mmdialog.scoring.results import Results
 from mmdialog.scoring.scorer import Scores
 
 _SCORES_BESIDE_A_TAG = 3  # More would not fit a terminal.
+_GAP = 2
 
 
 class TextTable(NamedTuple):
@@ -85,15 +87,23 @@ def print_table(table: TextTable) -> None:
 def drawn_table(table: TextTable) -> str:
     """For a terminal, below its title if it has one."""
     drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for title in table.header:
-        drawn.add_column(Text(printable(title)), overflow="fold")
+    console = Console(force_jupyter=False)
+    columns = list(zip(table.header, *table.rows, strict=True))
+    is_too_wide = sum(_width(column) + _GAP for column in columns) > console.width
+    for title, *cells in columns:
+        # A title breaks between its words before any name or number is broken.
+        widest = _width([*title.split(), *cells]) if is_too_wide else None
+        drawn.add_column(Text(printable(title)), overflow="fold", max_width=widest)
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(force_jupyter=False)
     with console.capture() as captured:
         console.print(drawn)
     lines = [one_line(table.title), *captured.get().splitlines()]
     return "".join(f"{line.rstrip()}\n" for line in lines if line.strip())
+
+
+def _width(texts: Iterable[str]) -> int:
+    return max((cell_len(printable(text)) for text in texts), default=0)
 
 
 def markdown_table(table: TextTable) -> str:
