@@ -138,7 +138,7 @@ def test_int8_is_near_fp32_and_does_not_depend_on_the_batch():
 )
 def test_a_shops_own_queries_are_scored_beside_keywords_alone(run, tmp_path, embedded, name, text):
     (tmp_path / name).write_text(text)
-    printed = CliRunner().invoke(
+    printed = CliRunner(env={"COLUMNS": "120"}).invoke(
         main, ["evaluate", str(run), f"data.test={tmp_path / name}", "--out", str(tmp_path / "out")]
     )
     results = json.loads((tmp_path / "out/metrics.json").read_text())
