@@ -1,6 +1,6 @@
 """The tensors that pass between components."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -12,6 +12,14 @@ class Loss(NamedTuple):
 
     total: Tensor
     units: Tensor | float
+
+
+def sum_losses(terms: Sequence[tuple[str, Loss]]) -> dict[str, Loss]:
+    """Add up the terms that share a name."""
+    sums: dict[str, Loss] = {}
+    for name, loss in terms:
+        sums[name] = Loss(sums[name].total + loss.total, sums[name].units + loss.units) if name in sums else loss
+    return sums
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from mmdialog.core.decoders import ItemDecoder, ItemTargets, TextDecoder
 from mmdialog.core.dialog import Example, Item, Utterance
-from mmdialog.core.encoded import Encoded, Loss, Memory
+from mmdialog.core.encoded import Encoded, Loss, Memory, sum_losses
 from mmdialog.core.layers import Context, Preparable
 from mmdialog.core.recipe import ModelOptions
 from mmdialog.core.registry import Registry
@@ -225,14 +225,6 @@ class DialogModel(nn.Module):
             context = self.standardise_context(self.context(joined, *inputs.histories))
             memory["context"] = context.select(inputs.history_of_reply)
         return utterances, self.grounding(inputs.grounding, memory) if self.grounding else memory
-
-
-def sum_losses(terms: Sequence[tuple[str, Loss]]) -> dict[str, Loss]:
-    """Add up the terms that share a name."""
-    sums: dict[str, Loss] = {}
-    for name, loss in terms:
-        sums[name] = Loss(sums[name].total + loss.total, sums[name].units + loss.units) if name in sums else loss
-    return sums
 
 
 def _weighted(losses: dict[str, Loss], weight: float) -> list[tuple[str, Loss]]:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from mmdialog.core.encoded import Encoded, Loss
+from mmdialog.core.encoded import Encoded, sum_losses
 
 STEPS_MULTIPLE = 4
 """A CPU compiles an RNN kernel for each new shape, which takes longer than running it. Rounded shapes recur."""
@@ -56,16 +56,12 @@ def stacked(parts: Sequence[Encoded]) -> Encoded:
 
     if len(parts) == 1:
         return parts[0]
-    losses: dict[str, Loss] = {}
-    for name, loss in chain.from_iterable(part.losses.items() for part in parts):
-        total, units = losses.get(name, (0, 0))
-        losses[name] = Loss(total + loss.total, units + loss.units)
     return Encoded(
         torch.cat([part.vector for part in parts]),
         joined([part.states for part in parts]),
         joined([part.mask for part in parts]),
         joined([part.weights for part in parts]),
-        losses,
+        sum_losses([term for part in parts for term in part.losses.items()]),
     )
 
 

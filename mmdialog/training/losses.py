@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 import torch
 
 from mmdialog.core.dialog import Example
-from mmdialog.core.encoded import Loss
+from mmdialog.core.encoded import Loss, sum_losses
 from mmdialog.core.processes import ProcessGroup
 from mmdialog.core.progress import progress
 from mmdialog.core.recipe import TrainOptions
-from mmdialog.model.skeleton import DialogModel, sum_losses
+from mmdialog.model.skeleton import DialogModel
 from mmdialog.training.feeding import batch_shares
 
 
